@@ -1,0 +1,55 @@
+"""Weka's clusterers and reports, byte for byte, without Java.
+
+>>> import wekaclust
+>>> data = wekaclust.read("fixtures/iris.arff")
+>>> result = wekaclust.run("SimpleKMeans -N 3", data, class_attribute="class")
+>>> report = wekaclust.render(result)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wekaclust.clusterers.base import Clusterer, Model, parse
+    from wekaclust.data.dataset import Attribute, Dataset
+    from wekaclust.data.reading import read
+    from wekaclust.errors import DataError, OptionError, WekaclustError
+    from wekaclust.evaluation.modes import Run, run
+    from wekaclust.report.assignments import save_assignments
+    from wekaclust.report.explorer import render
+
+__version__ = "0.1.0"
+__all__ = [
+    "Attribute",
+    "Clusterer",
+    "DataError",
+    "Dataset",
+    "Model",
+    "OptionError",
+    "Run",
+    "WekaclustError",
+    "parse",
+    "read",
+    "render",
+    "run",
+    "save_assignments",
+]
+
+# Names load on first use: the command line has to configure numpy before anything imports it.
+_HOMES = {
+    "clusterers.base": ("Clusterer", "Model", "parse"),
+    "data.dataset": ("Attribute", "Dataset"),
+    "data.reading": ("read",),
+    "errors": ("DataError", "OptionError", "WekaclustError"),
+    "evaluation.modes": ("Run", "run"),
+    "report.assignments": ("save_assignments",),
+    "report.explorer": ("render",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"wekaclust.{home}"), name)
+        raise AttributeError(f"module 'wekaclust' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from wekaclust.cli import main
+
+main()

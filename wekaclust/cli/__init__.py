@@ -1,0 +1,16 @@
+"""The command line: the only layer that prints, exits, or imports click and rich."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    # A small run is mostly imports. Their objects never become garbage, and BLAS's idle threads only spin.
+    gc.set_threshold(200_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from wekaclust.cli.app import execute
+
+    status = execute(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,101 @@
+"""The `wekaclust` command: which subcommand runs, and how a failure becomes a message and an exit status."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wekaclust import __version__
+from wekaclust.cli.console import ConsoleWatcher, write_error
+from wekaclust.errors import OptionError, WekaclustError, shown, suggestion
+from wekaclust.progress import watched_by
+from wekaclust.scheme import registry
+
+COMMANDS = ("run", "schemes", "completion")
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_OWN_FLAGS = ("-h", "--help", "--version")
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is named. Any other first word means `run`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"wekaclust.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*COMMANDS, *_OWN_FLAGS):
+            if not ctx.resilient_parsing:
+                _refuse_mistyped_command(args[0])
+            args = ["run", *args]
+        return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from wekaclust.cli.completion import scheme_names
+
+        return super().shell_complete(ctx, incomplete) + scheme_names(incomplete)
+
+
+@click.group("wekaclust", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """Run Weka's clusterers on a data file and print Weka's reports, without Java.
+
+    \b
+    The command `run` may be left out:
+      wekaclust SimpleKMeans -N 3 -t iris.arff -c class
+      wekaclust 'weka.clusterers.EM -I 100 -N 2 -S 100' -t weather.arff
+      wekaclust SimpleKMeans --help
+    """
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        with ConsoleWatcher() as watcher, watched_by(watcher):
+            return _invoke(list(arguments))
+    except click.exceptions.NoArgsIsHelpError as failure:
+        write_error(failure.format_message() + "\n")
+        return BAD_INPUT
+    except click.ClickException as failure:
+        return _fail(failure.format_message())
+    except WekaclustError as failure:
+        return _fail(str(failure))
+    except MemoryError:
+        return _fail("there is not enough memory for this run. Use fewer rows, attributes or clusters.")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output once more at exit, and would report the closed pipe then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+
+
+def _invoke(arguments: list[str]) -> int:
+    if instruction := os.environ.get("_WEKACLUST_COMPLETE"):
+        from click.shell_completion import shell_complete
+
+        return shell_complete(app, {}, "wekaclust", "_WEKACLUST_COMPLETE", instruction)
+    # Not `app.main`, which gives a closed pipe the status 1 and expands wildcards on Windows.
+    try:
+        with app.make_context("wekaclust", arguments) as context:
+            return app.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+
+
+def _refuse_mistyped_command(word: str) -> None:
+    if word.islower() and not any(name.lower() == word for name in registry.FULL_NAMES):
+        hint = suggestion(word, (*COMMANDS, *_OWN_FLAGS, *registry.FULL_NAMES))
+        if any(f" {command}?" in hint for command in (*COMMANDS, "--version")):
+            raise OptionError(f"there is no command {shown(word)}.{hint}")
+
+
+def _fail(message: str) -> int:
+    write_error(f"wekaclust: error: {message}\n")
+    return BAD_INPUT

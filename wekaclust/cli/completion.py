@@ -1,0 +1,59 @@
+"""`wekaclust completion`, and the completions that come from the schemes' declarations."""
+
+from collections.abc import Iterable, Sequence
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from wekaclust.cli.console import write_output
+from wekaclust.errors import OptionError
+from wekaclust.scheme import registry
+from wekaclust.scheme.options import Option
+
+
+@click.command("completion", short_help="Print the script that makes a shell complete commands, schemes and flags.")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def command(ctx: click.Context, shell: str) -> None:
+    """Print the script that makes a shell complete commands, schemes and flags.
+
+    \b
+    Put one of these in the shell's start-up file:
+      eval "$(wekaclust completion bash)"
+      eval "$(wekaclust completion zsh)"
+      wekaclust completion fish | source
+    """
+    completer = get_completion_class(shell)
+    assert completer
+    write_output(completer(ctx.find_root().command, {}, "wekaclust", "_WEKACLUST_COMPLETE").source())
+
+
+def scheme_names(incomplete: str) -> list[CompletionItem]:
+    names = list(registry.SCHEMES[registry.CLUSTERER])
+    return _starting_with(incomplete, names if "." in incomplete else map(registry.short_name, names))
+
+
+def scheme_words(ctx: click.Context, parameter: click.Parameter | None, incomplete: str) -> list[CompletionItem]:
+    """The scheme's name, the values that its last flag takes, or its flags."""
+    words = ctx.params.get("words") or ()
+    if not words:
+        return scheme_names(incomplete)
+    options = _options_in_force(words)
+    if (last := options.get(words[-1])) and last.placeholder:
+        return _starting_with(incomplete, last.completions())
+    unused = (option for flag, option in options.items() if option.repeatable or flag not in words)
+    return [CompletionItem(option.flag, help=option.summary) for option in unused if option.flag.startswith(incomplete)]
+
+
+def _options_in_force(words: Sequence[str]) -> dict[str, Option]:
+    from wekaclust.scheme.base import options_of
+
+    try:
+        scheme_type = registry.load(registry.resolve(words[0]))
+    except OptionError:
+        return {}
+    return {option.flag: option for option in options_of(scheme_type).values()}
+
+
+def _starting_with(incomplete: str, words: Iterable[str]) -> list[CompletionItem]:
+    return [CompletionItem(word) for word in words if word.lower().startswith(incomplete.lower())]

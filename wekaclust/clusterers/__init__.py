@@ -1,0 +1,1 @@
+"""The clustering algorithms, by family, and what the families share."""

@@ -1,0 +1,75 @@
+"""What a clusterer asks of its data before it starts."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekaclust.compat.numbers import LARGEST_DOUBLE
+from wekaclust.data.dataset import DATE, Dataset
+from wekaclust.errors import DataError, ignore_advice, shown
+from wekaclust.progress import note
+
+# What a scheme does with the weights of rows.
+USES_WEIGHTS, IGNORES_WEIGHTS, REFUSES_WEIGHTS = "uses", "ignores", "refuses"
+
+
+def check_training_data(
+    scheme: str, data: Dataset, kinds: Sequence[str] | None, weights: str, unchecked: bool = False
+) -> None:
+    """`kinds` are the attribute types that the scheme takes; None stands for all."""
+    if not data.attributes:
+        raise DataError(f"{scheme} has no attributes left to cluster.")
+    if not len(data):
+        raise DataError(f"{scheme} has no training rows.")
+    if kinds is not None:
+        _check_kinds(scheme, data, (*kinds, DATE) if unchecked else kinds)
+    if weighted := [attribute for attribute in data.attributes if attribute.weight != 1]:
+        if kinds is not None and not unchecked:
+            fix = "Take it out of the header, or add -do-not-check-capabilities to disregard it."
+            raise DataError(f"{scheme} cannot use the weight of the attribute {shown(weighted[0].name)}. {fix}")
+        note(f"{scheme} disregards the weights of attributes, as in Weka.")
+    if data.is_weighted:
+        _check_row_weights(scheme, data, IGNORES_WEIGHTS if unchecked and weights == REFUSES_WEIGHTS else weights)
+    refuse_infinite(data)
+    refuse_large(scheme, data, squared=False)
+
+
+def refuse_infinite(data: Dataset) -> None:
+    lowest, highest, _ = data.extremes
+    for column in np.flatnonzero(np.isinf(lowest) | np.isinf(highest))[:1]:
+        attribute = data.attributes[column]
+        place = attribute.infinite_at or f"row {np.isinf(data.values[:, column]).argmax() + 1}"
+        raise DataError(f"{place}: {shown(attribute.name)} has an infinite value. Write ? if it is missing.")
+
+
+def refuse_large(scheme: str, data: Dataset, squared: bool) -> None:
+    """Refuse values whose sums, or sums of squares, would overflow."""
+    room = LARGEST_DOUBLE / (2 * max(data.weights.sum(), len(data)))
+    limit = min(math.sqrt(room / (2 * len(data.attributes))), room / math.sqrt(LARGEST_DOUBLE)) if squared else room
+    magnitudes = np.fmax(-data.extremes.lowest, data.extremes.highest)
+    for column in np.flatnonzero(magnitudes > limit)[:1]:
+        name = data.attributes[column].name
+        cause = f"the values of {shown(name)} are too large for {scheme}: {magnitudes[column]:.3g} would overflow."
+        raise DataError(f"{cause} Rescale it, or leave it out with {ignore_advice([name])}.")
+
+
+def _check_kinds(scheme: str, data: Dataset, kinds: Sequence[str]) -> None:
+    if refused := [attribute for attribute in data.attributes if attribute.kind not in kinds]:
+        others = f" or {len(refused) - 1} more" if len(refused) > 1 else ""
+        raise DataError(
+            f"{scheme} cannot use the {refused[0].kind} attribute {shown(refused[0].name)}{others}. "
+            f"Leave {'them' if others else 'it'} out with {ignore_advice([each.name for each in refused])}."
+        )
+
+
+def _check_row_weights(scheme: str, data: Dataset, treatment: str) -> None:
+    if treatment == REFUSES_WEIGHTS:
+        row = int((data.weights != 1).argmax())
+        raise DataError(f"{scheme} takes no row weights, but row {row + 1} has {data.weights[row]:g}. Remove them.")
+    for row in np.flatnonzero(~((data.weights >= 0) & (data.weights < 1e100)))[:1]:
+        raise DataError(f"row {row + 1} has the weight {data.weights[row]:g}. A weight must be from 0 to below 1e100.")
+    if treatment == IGNORES_WEIGHTS:
+        note(f"{scheme} gives every row the same weight in its clusters, as in Weka.")
+    elif not data.weights.any():
+        raise DataError(f"{scheme} has no training rows of a weight above 0.")

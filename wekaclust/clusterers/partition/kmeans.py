@@ -1,0 +1,237 @@
+"""SimpleKMeans."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.clusterers.base import Assignment, Clusterer, Model
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large
+from wekaclust.clusterers.partition.canopy_options import (
+    candidates_option,
+    density_option,
+    pruning_option,
+    t1_option,
+    t2_option,
+)
+from wekaclust.clusterers.partition.kmeans_text import Columns, centroid_table
+from wekaclust.clusterers.partition.lloyd import Converged, Lloyd, Restriction
+from wekaclust.clusterers.partition.seeding import draw_by_distance, draw_distinct_rows
+from wekaclust.compat.numbers import java_double
+from wekaclust.compat.random import JavaRandom
+from wekaclust.compat.sums import ordered_sum
+from wekaclust.data.arff.writer import row_texts
+from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, Dataset
+from wekaclust.data.statistics import Groups, Tally, deviations, tally
+from wekaclust.distance.blocks import EUCLIDEAN, MANHATTAN
+from wekaclust.distance.functions import Distance, distance_option
+from wekaclust.distance.space import Space
+from wekaclust.errors import OptionError
+from wekaclust.filters.missing import Fills
+from wekaclust.progress import note_difference
+from wekaclust.scheme.options import debug_option, option, seed_option, slots_option, unchecked_option
+
+if TYPE_CHECKING:
+    from wekaclust.clusterers.partition.canopy import CanopyModel
+
+RANDOM, PLUS_PLUS, CANOPY, FARTHEST_FIRST = range(4)
+_START_NAMES = ("random", "k-means++", "canopy", "farthest first")
+_LARGEST_TOTAL_IN_WEKA = 2**31 - 1
+
+
+class Partition(NamedTuple):
+    """The outcome of one run."""
+
+    starts: Dataset
+    converged: Converged
+    labels: Ints  # by the final centres
+    error: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimpleKMeans(Clusterer):
+    """Move k centres to the means of their rows until none changes cluster (Lloyd, 1982).
+
+    With ManhattanDistance the centres are medians. A nominal attribute's centre is its most frequent label.
+    """
+
+    init: int = option(
+        "-init", RANDOM, "Starting points: 0 random, 1 k-means++, 2 canopy, 3 farthest first.", minimum=0, maximum=3
+    )
+    use_canopies: bool = option("-C", False, "Compare a row only with centres that share a canopy with it.")
+    max_candidates: int = candidates_option()
+    pruning_period: int = pruning_option()
+    min_density: float = density_option()
+    t1: float = t1_option()
+    t2: float = t2_option()
+    show_spread: bool = option("-V", False, "Print standard deviations and label counts.")
+    keep_missing: bool = option("-M", False, "Do not replace missing values with the mean or mode.")
+    clusters: int = option("-N", 2, "Number of clusters.", minimum=1)
+    distance: Distance = distance_option(summary="EuclideanDistance or ManhattanDistance, with its options.")
+    max_iterations: int = option("-I", 500, "Most iterations.", minimum=1)
+    keep_order: bool = option("-O", False, "Add up the rows in file order, which can change the last digits.")
+    fast: bool = option("-fast", False, "Leave the error sum out of the report.")
+    slots: int = slots_option()
+    seed: int = seed_option(10)
+    debug: bool = debug_option("Trace the pruning of canopies on standard error.")
+    unchecked: bool = unchecked_option()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.distance.metric not in (EUCLIDEAN, MANHATTAN):
+            raise OptionError(
+                f"{self.name}: -A must be EuclideanDistance or ManhattanDistance, not {self.distance.name}."
+            )
+
+    def fit(self, data: Dataset) -> "KMeansModel":
+        self.check(data)
+        whole = tally(data, Groups.whole(data))
+        fills = Fills.none(data) if self.keep_missing else Fills.learn(data, whole)
+        rows = fills.apply(data)
+        space = self.distance.fit(rows)
+        canopies = self._canopies(rows) if self.use_canopies or self.init == CANOPY else None
+        (partition,) = self.partitions(rows, space, [self.seed], canopies)
+        self._note_differences(rows, space, partition)
+        converged = partition.converged
+        spread = deviations(rows, converged.groups) if self.show_spread else None
+        return KMeansModel(
+            scheme=replace(self, clusters=len(converged.centres)),
+            attributes=data.attributes,
+            cluster_count=len(converged.centres),
+            labels=partition.labels,
+            clusters=Columns(converged.centres, converged.totals, spread),
+            full_data=self._full_data(rows, whole if rows is data else tally(rows, Groups.whole(rows))),
+            iterations=converged.iterations,
+            error=partition.error,
+            starts=partition.starts,
+            canopies=canopies,
+            fills=fills,
+            space=space,
+        )
+
+    def check(self, data: Dataset, name: str = "SimpleKMeans") -> None:
+        check_training_data(name, data, (NUMERIC, NOMINAL), USES_WEIGHTS, self.unchecked)
+        if self.show_spread or (self.distance.raw and self.distance.metric == EUCLIDEAN):
+            refuse_large(name, data, squared=True)
+
+    def partitions(
+        self, rows: Dataset, space: Space, seeds: Iterable[int], canopies: "CanopyModel | None" = None
+    ) -> Iterator[Partition]:
+        """A run for each seed, on rows that are checked and filled already."""
+        restriction = _restriction(canopies, rows) if canopies and self.use_canopies else None
+        most_clusters = max(min(self.clusters, len(rows)), canopies.cluster_count if canopies else 0)
+        lloyd = Lloyd(rows, space, most_clusters, restriction)
+        for seed in seeds:
+            order = np.arange(len(rows))
+            if canopies and self.init == CANOPY:
+                starts = canopies.centres
+            else:
+                starts = self._starts(rows, space, seed, order.copy() if self.keep_order else order)
+            converged = lloyd.run(starts.values, order, self.max_iterations)
+            yield Partition(starts, converged, *_labels_and_error(rows, space, converged))
+
+    def _starts(self, rows: Dataset, space: Space, seed: int, order: Ints) -> Dataset:
+        if self.init == RANDOM:
+            return rows.take(draw_distinct_rows(rows, order, self.clusters, JavaRandom(seed)))
+        if self.init == PLUS_PLUS:
+            return rows.take(draw_by_distance(rows, space, self.clusters, JavaRandom(seed)))
+        from wekaclust.clusterers.partition.farthest_first import FarthestFirst
+
+        filled = Fills.learn(rows).apply(rows) if self.keep_missing else rows
+        _, chosen, _ = FarthestFirst(clusters=self.clusters).traverse(filled, barred=rows.weights == 0)
+        return filled.take(chosen)
+
+    def _canopies(self, rows: Dataset) -> "CanopyModel":
+        from wekaclust.clusterers.partition.canopy import Canopy
+
+        shared = ("clusters", "max_candidates", "pruning_period", "min_density", "t1", "t2", "seed", "debug")
+        return Canopy(**{name: getattr(self, name) for name in shared}).fit(rows)
+
+    def _full_data(self, rows: Dataset, totals: Tally) -> Columns:
+        centre = totals.centres()
+        if self.distance.metric == MANHATTAN:
+            from wekaclust.clusterers.partition.medians import medians
+
+            numbers = rows.columns_of(*NUMBER_KINDS)
+            centre[0, numbers] = medians(rows, np.arange(len(rows)))[numbers]
+        return Columns(centre, totals, deviations(rows, Groups.whole(rows)) if self.show_spread else None)
+
+    def _note_differences(self, rows: Dataset, space: Space, partition: Partition) -> None:
+        has_missing = rows.extremes.has_missing
+        if self.distance.metric == MANHATTAN and rows.is_weighted:
+            note_difference("the medians and the sum of distances use the rows' weights.")
+        if self.distance.metric == MANHATTAN and has_missing[rows.columns_of(*NUMBER_KINDS)].any():
+            note_difference("the medians are those of the values present.")
+        if self.show_spread and partition.converged.dropped_last and has_missing[rows.columns_of(NOMINAL)].any():
+            note_difference("the counts of missing values stand under their own clusters.")
+        spans = (space.axes.top - space.axes.bottom) ** self.distance.exponent()
+        if spans.sum() >= _LARGEST_TOTAL_IN_WEKA:
+            for centres in (partition.starts.values, partition.converged.centres):
+                if (space.nearest(centres, rows).totals >= _LARGEST_TOTAL_IN_WEKA).any():
+                    note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KMeansModel(Model):
+    scheme: SimpleKMeans
+    clusters: Columns
+    full_data: Columns
+    iterations: int
+    error: float  # the sum of squared distances or, for k-medians, of distances
+    starts: Dataset
+    canopies: "CanopyModel | None"
+    fills: Fills
+    space: Space
+
+    @property
+    def centres(self) -> Floats:
+        return self.clusters.centres
+
+    def _score(self, data: Dataset) -> Assignment:
+        return Assignment(self.space.nearest(self.centres, self.fills.apply(data)).labels)
+
+    def describe(self) -> str:
+        scheme = self.scheme
+        text = f"\nkMeans\n======\n\nNumber of iterations: {self.iterations}"
+        if not scheme.fast:
+            is_squared = scheme.distance.metric == EUCLIDEAN
+            name = "Within cluster sum of squared errors" if is_squared else "Sum of within cluster distances"
+            text += f"\n{name}: {java_double(self.error)}"
+        text += f"\n\nInitial starting points ({_START_NAMES[scheme.init]}):\n"
+        if self.canopies and scheme.init == CANOPY:
+            text += self.canopies.describe_centres()
+        else:
+            text += "\n" + "".join(f"Cluster {number}: {row}\n" for number, row in enumerate(row_texts(self.starts)))
+        if self.canopies and scheme.use_canopies:
+            text += "\nReduced number of distance calculations by using canopies."
+            text += self.canopies.describe_radii("Canopy ") if scheme.init != CANOPY else ""
+        if not scheme.keep_missing:
+            text += "\nMissing values globally replaced with mean/mode"
+        table = centroid_table(self.attributes, self.full_data, self.clusters)
+        return f"{text}\n\nFinal cluster centroids:\n{table}\n\n"
+
+
+def _labels_and_error(rows: Dataset, space: Space, converged: Converged) -> tuple[Ints, float]:
+    found = space.nearest(converged.centres, rows)
+    distances = space.finish(found.totals)
+    terms = distances * rows.weights
+    if space.axes.metric == EUCLIDEAN:
+        terms *= distances
+    # Weka keeps a subtotal for each cluster, and picks that cluster by the distance, not by its square.
+    clusters, order = space.settle(found, converged.centres, rows, space.finish), converged.groups.order
+    return found.labels, ordered_sum(np.bincount(clusters[order], terms[order]))
+
+
+def _restriction(canopies: "CanopyModel", rows: Dataset) -> Restriction:
+    memberships = canopies.memberships(rows)
+    packed = np.ascontiguousarray(np.packbits(memberships, axis=0).T)
+    _, examples, kinds = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    canopies_of_kind = memberships[:, examples]
+
+    def competitors(centres: Floats) -> Bools:
+        as_rows = Dataset(rows.relation, rows.attributes, centres, np.ones(len(centres)))
+        return canopies.memberships(as_rows).T @ canopies_of_kind
+
+    return Restriction(kinds, competitors)

@@ -1,0 +1,1 @@
+"""Tables of rows, their statistics, and the files that they come from and go to."""

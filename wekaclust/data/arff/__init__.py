@@ -1,0 +1,1 @@
+"""ARFF as Weka reads and writes it."""

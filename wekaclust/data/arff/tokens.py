@@ -1,0 +1,62 @@
+"""ARFF's tokens, which the header and the rows share. A token keeps its quotes until `text_of` takes them off."""
+
+import re
+from collections.abc import Iterator
+
+from wekaclust.data.source import decoded, require_decoded
+
+MISSING, OPEN, CLOSE = "?", "{", "}"
+QUOTES = "'\""
+
+_LINE = re.compile(rb"[^\r\n]+")
+_TOKEN = re.compile(r"""[^\x00-\x20,'"{}%]+|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[{}]|%.*""", re.DOTALL)
+_CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "u001E": "\x1e"}
+
+
+def tokens_of(line: str) -> list[str]:
+    """A comment, if there is one, is the last token."""
+    return _TOKEN.findall(line)
+
+
+def token_lines(text: bytes, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
+    """The offset and the tokens, less any comment, of each line that has some."""
+    resume_at = start
+    for match in _LINE.finditer(text, start, stop):
+        offset = match.start()
+        if offset < resume_at:
+            continue
+        tokens = _TOKEN.findall(decoded(match[0]))
+        if tokens and tokens[-1] == "\\":
+            resume_at = _end_of_continued_line(text, offset, stop)
+            tokens = _TOKEN.findall(decoded(text[offset:resume_at]))
+        if tokens and tokens[-1][0] == "%":
+            tokens.pop()
+        if tokens:
+            yield offset, tokens
+
+
+def _end_of_continued_line(text: bytes, start: int, stop: int) -> int:
+    """Inside quotes, a backslash carries the text over a line end."""
+    line = rb"""(?s)(?:[^\r\n'"%]|'(?:[^'\\\r\n]|\\.)*+'?|"(?:[^"\\\r\n]|\\.)*+"?)*+[^\r\n]*"""
+    match = re.compile(line).match(text, start, stop)
+    return match.end() if match else stop
+
+
+def is_closed(token: str) -> bool:
+    """False for quoted text that the end of the line cut short."""
+    if token[0] not in QUOTES:
+        return True
+    inside = token[1:-1]
+    return len(token) > 1 and token[-1] == token[0] and (len(inside) - len(inside.rstrip("\\"))) % 2 == 0
+
+
+def text_of(token: str) -> str:
+    if token[0] in QUOTES:
+        token = token[1:-1] if is_closed(token) else token[1:]
+        if "\\" in token:
+            token = re.sub(r"(?s)\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(u001E|.))", _unescaped, token)
+    return require_decoded(token)
+
+
+def _unescaped(match: re.Match[str]) -> str:
+    return chr(int(match[1], 8)) if match[1] else _CONTROLS.get(match[2], match[2])

@@ -1,0 +1,145 @@
+"""`Dataset` and `Attribute`."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.data.sparse import SparseRows
+from wekaclust.errors import DataError
+
+NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = "numeric", "nominal", "string", "date", "relational"
+NUMBER_KINDS = (NUMERIC, DATE)
+
+
+class Attribute(NamedTuple):
+    name: str
+    kind: str = NUMERIC
+    labels: tuple[str, ...] = ()  # a nominal's labels; the distinct texts of a string or relational attribute
+    pattern: str = ""  # of a date
+    children: tuple[Any, ...] = ()  # the attributes inside a relational one
+    weight: float = 1.0
+    infinite_at: str = ""  # where its file first holds an infinite value, for the message that refuses it
+
+
+class Extremes(NamedTuple):
+    """Of the values present, per attribute. NaN where there is none."""
+
+    lowest: Floats
+    highest: Floats
+    has_missing: Bools
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Rows of doubles: NaN is missing, a label or a string is its index, and a date is milliseconds since 1970."""
+
+    relation: str
+    attributes: tuple[Attribute, ...]
+    cells: Floats | SparseRows  # rows x attributes, in C order
+    weights: Floats
+    written_sparse: Bools | None = None  # Weka prints a row in the form that it was read in
+
+    @classmethod
+    def from_array(
+        cls,
+        values: Any,
+        attributes: Sequence[str | Attribute] | None = None,
+        *,
+        weights: Any = None,
+        relation: str = "array",
+    ) -> "Dataset":
+        """Wrap a rows x attributes array. Attributes given by name alone, or not at all, are numeric."""
+        try:
+            cells = np.ascontiguousarray(values, dtype=np.float64)
+            row_weights = np.ones(len(cells)) if weights is None else np.ascontiguousarray(weights, dtype=np.float64)
+        except (TypeError, ValueError) as failure:
+            raise DataError(f"the array must hold numbers: {failure}.") from None
+        if cells.ndim != 2:
+            raise DataError(f"the array must be rows x attributes, but its shape is {cells.shape}.")
+        given = [f"att{number + 1}" for number in range(cells.shape[1])] if attributes is None else attributes
+        declared = tuple(Attribute(each) if isinstance(each, str) else each for each in given)
+        if (len(row_weights), len(declared)) != cells.shape or row_weights.ndim != 1:
+            raise DataError(f"an array of shape {cells.shape} needs a weight for each row and a name for each column.")
+        for attribute, column in zip(declared, cells.T, strict=True):
+            if attribute.kind not in NUMBER_KINDS and not _are_indices(column, len(attribute.labels)):
+                raise DataError(f"the values of {attribute.name} must be indices into its labels, or NaN.")
+        return cls(relation, declared, cells, row_weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.relation!r}: {len(self)} rows, {len(self.attributes)} attributes>"
+
+    @cached_property
+    def values(self) -> Floats:
+        """The dense matrix. A sparse file stays sparse until this is asked for."""
+        return self.cells.to_dense() if isinstance(self.cells, SparseRows) else self.cells
+
+    @cached_property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @cached_property
+    def extremes(self) -> Extremes:
+        lowest = _reduce_columns(np.minimum, self.values)
+        has_missing = np.isnan(lowest)
+        if has_missing.any():
+            lowest = _reduce_columns(np.fmin, self.values)
+        return Extremes(lowest, _reduce_columns(np.fmax, self.values), has_missing & (len(self) > 0))
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    def columns_of(self, *kinds: str) -> list[int]:
+        return [column for column, attribute in enumerate(self.attributes) if attribute.kind in kinds]
+
+    def take(self, rows: Ints | Sequence[int]) -> "Dataset":
+        rows = np.asarray(rows, dtype=np.int64)
+        cells = self.cells.take(rows) if isinstance(self.cells, SparseRows) else self.cells.take(rows, axis=0)
+        written_sparse = None if self.written_sparse is None else self.written_sparse[rows]
+        return Dataset(self.relation, self.attributes, cells, self.weights[rows], written_sparse)
+
+    def select(self, columns: Sequence[int]) -> "Dataset":
+        if list(columns) == list(range(len(self.attributes))):
+            return self
+        if isinstance(self.cells, SparseRows):
+            cells: Floats | SparseRows = self.cells.select(columns)
+        else:
+            cells = self.cells.take(np.array(columns, dtype=np.int64), axis=1)
+        return replace(self, attributes=tuple(self.attributes[column] for column in columns), cells=cells)
+
+    def without(self, columns: Iterable[int]) -> "Dataset":
+        dropped = set(columns)
+        return self.select([column for column in range(len(self.attributes)) if column not in dropped])
+
+    def sparse_flags(self) -> Bools:
+        return np.zeros(len(self), dtype=bool) if self.written_sparse is None else self.written_sparse
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """A name for a new attribute that no other has."""
+    names = set(taken)
+    candidates = (wanted if number == 1 else f"{wanted}_{number}" for number in range(1, len(names) + 2))
+    return next(name for name in candidates if name not in names)
+
+
+def _are_indices(column: Floats, label_count: int) -> bool:
+    present = column[~np.isnan(column)]
+    return bool(((present >= 0) & (present < label_count) & (present == np.floor(present))).all())
+
+
+def _reduce_columns(operation: np.ufunc, values: Floats) -> Floats:
+    """numpy is slow along the long axis of a narrow matrix, so many rows are first laid side by side."""
+    count, width = values.shape
+    if not values.size:
+        return np.full(width, np.nan)
+    group = max(1, min(count, 2048 // width))
+    whole = count - count % group
+    folded = operation.reduce(values[:whole].reshape(-1, group * width), axis=0).reshape(group, width)
+    return operation.reduce(np.concatenate([folded, values[whole:]]), axis=0)

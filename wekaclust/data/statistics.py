@@ -1,0 +1,160 @@
+"""Sums, label counts and deviations for groups of rows, each taken in Weka's order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Floats, Ints
+from wekaclust.data.dataset import NOMINAL, Dataset
+from wekaclust.jit import Task, inline, kernel, lanes, where
+from wekaclust.parallel import run_all, shares
+
+
+class Groups(NamedTuple):
+    """Which group each row is in, and the order in which the rows are added."""
+
+    labels: Ints
+    order: Ints
+    total: int
+
+    @classmethod
+    def of(cls, labels: Ints, total: int) -> "Groups":
+        """Rows labelled -1 are in no group."""
+        return cls(labels, np.arange(len(labels)), total)
+
+    @classmethod
+    def whole(cls, data: Dataset) -> "Groups":
+        return cls.of(np.zeros(len(data), dtype=np.int64), 1)
+
+
+class Tally(NamedTuple):
+    """Weighted totals, a row for each group. Tallies of separate rows add up."""
+
+    sizes: Floats
+    sums: Floats  # per attribute, of the values present
+    present: Floats  # per attribute, the weight of those values
+    counts: Floats  # per nominal attribute, a slot for each label and then one for missing
+    nominal: Ints  # the nominal columns
+    slots: Ints  # where each one's slots begin, and at last their number
+
+    @classmethod
+    def empty(cls, data: Dataset, groups: int) -> "Tally":
+        nominal, slots = label_slots(data)
+        shape = (groups, len(data.attributes))
+        return cls(np.zeros(groups), np.zeros(shape), np.zeros(shape), np.zeros((groups, slots[-1])), nominal, slots)
+
+    def of_groups(self, groups: Ints) -> "Tally":
+        sizes, sums, present, counts = (each.take(groups, axis=0) for each in self[:4])
+        return Tally(sizes, sums, present, counts, self.nominal, self.slots)
+
+    def counts_by_column(self) -> dict[int, Floats]:
+        """For each nominal column, groups x (labels, then missing)."""
+        spans = zip(self.nominal.tolist(), self.slots.tolist(), self.slots[1:].tolist(), strict=False)
+        return {column: self.counts[:, start:stop] for column, start, stop in spans}
+
+    def centres(self) -> Floats:
+        """Each group's means and modes."""
+        centres = np.empty_like(self.sums)
+        _write_centres.run(len(centres) * (4 + self.counts.shape[1]), self, centres)
+        return centres
+
+
+def label_slots(data: Dataset) -> tuple[Ints, Ints]:
+    """The nominal columns, and where each begins in a row that has a slot for every label and a spare one."""
+    nominal = data.columns_of(NOMINAL)
+    widths = [len(data.attributes[column].labels) + 1 for column in nominal]
+    return np.array(nominal, dtype=np.int64), np.array([0, *widths]).cumsum()
+
+
+def tally(data: Dataset, groups: Groups) -> Tally:
+    totals = Tally.empty(data, groups.total)
+    run_all(tally_tasks(data, groups, totals))
+    return totals
+
+
+def tally_tasks(data: Dataset, groups: Groups, totals: Tally) -> list[Task]:
+    """Tasks that together write `totals` afresh."""
+    steps = len(data) * (5 + len(totals.nominal))
+    spans = shares(groups.total, 4 * data.values.size)
+    return [_tally.bind(steps, data.values, data.weights, groups, totals, *span) for span in spans]
+
+
+def deviations(data: Dataset, groups: Groups) -> Floats:
+    """Groups x attributes: the weighted sample deviation, or NaN where the weight present is at most 1."""
+    weight, mean, squares = np.zeros((3, groups.total, len(data.attributes)))
+    _run_welford.run(12 * len(data), data.values, data.weights, groups, weight, mean, squares)
+    with np.errstate(all="ignore"):
+        return np.where(weight > 1, np.sqrt(np.maximum(squares / (weight - 1), 0)), np.nan)
+
+
+@inline
+def add_row(totals: Tally, group: int, row: Floats, weight: float) -> None:
+    totals.sizes[group] += weight
+    sums, present = totals.sums[group], totals.present[group]
+    for j in lanes(len(row)):
+        share = weight * (row[j] == row[j])
+        sums[j] += share * where(row[j] == row[j], row[j], 0.0)
+        present[j] += share
+    for place in range(len(totals.nominal)):
+        value = row[totals.nominal[place]]
+        slot = totals.slots[place] + int(value) if value == value else totals.slots[place + 1] - 1
+        totals.counts[group, slot] += weight
+
+
+@inline
+def write_means(totals: Tally, group: int, centre: Floats) -> None:
+    for j in lanes(len(centre)):
+        centre[j] = where(totals.present[group, j] > 0, totals.sums[group, j] / totals.present[group, j], np.nan)
+
+
+@inline
+def write_modes(totals: Tally, group: int, centre: Floats) -> None:
+    """A mode is missing if the missing values outweigh it."""
+    counts = totals.counts[group]
+    for place in range(len(totals.nominal)):
+        first, missing = totals.slots[place], totals.slots[place + 1] - 1
+        mode = first
+        for slot in range(first + 1, missing + 1):
+            if counts[slot] > counts[mode]:
+                mode = slot
+        centre[totals.nominal[place]] = np.nan if mode == missing else mode - first
+
+
+@kernel
+def _tally(values: Floats, weights: Floats, groups: Groups, totals: Tally, first: int, stop: int) -> None:
+    for group in range(first, stop):
+        totals.sizes[group] = 0.0
+        totals.sums[group] = 0.0
+        totals.present[group] = 0.0
+        totals.counts[group] = 0.0
+    for place in range(len(groups.order)):
+        row = groups.order[place]
+        if first <= groups.labels[row] < stop:
+            add_row(totals, groups.labels[row], values[row], weights[row])
+
+
+@kernel
+def _write_centres(totals: Tally, centres: Floats) -> None:
+    for group in range(len(centres)):
+        write_means(totals, group, centres[group])
+        write_modes(totals, group, centres[group])
+
+
+@kernel
+def _run_welford(
+    values: Floats, weights: Floats, groups: Groups, weight: Floats, means: Floats, squares: Floats
+) -> None:
+    for place in range(len(groups.order)):
+        row = groups.order[place]
+        group = groups.labels[row]
+        if group < 0 or weights[row] == 0:
+            continue
+        for j in lanes(values.shape[1]):
+            value = values[row, j]
+            present, is_first = value == value, weight[group, j] == 0
+            step = weights[row] * (value - means[group, j])
+            total = weight[group, j] + weights[row]
+            mean = where(is_first, value, means[group, j] + step / total)
+            squares[group, j] += where(present, step * (value - mean), 0.0)
+            means[group, j] = where(present, mean, means[group, j])
+            weight[group, j] = where(present, total, weight[group, j])

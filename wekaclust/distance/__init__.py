@@ -1,0 +1,1 @@
+"""Distance functions: the schemes, the space that they learn from data, and the kernels that measure in it."""

@@ -1,0 +1,146 @@
+"""The arithmetic of Weka's distances, for kernels: from one point to a block of rows at once.
+
+A block holds its rows side by side, an attribute to a line, so the lanes are rows and each row's terms are still
+added in attribute order. A *total* is a distance before its root is taken.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.jit import inline, lanes, power, where
+
+EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI = range(4)
+BLOCK_ROWS = 256
+_BLOCK_CELLS = 1 << 16
+
+
+class Axes(NamedTuple):
+    """The attributes that count. On each, a value's coordinate is `(value - origin) / scale`."""
+
+    columns: Ints
+    is_nominal: Bools
+    origin: Floats
+    scale: Floats
+    bottom: Floats  # a missing coordinate is taken to lie at whichever of these two is farther
+    top: Floats
+    metric: int
+    order: float
+
+
+class Block(NamedTuple):
+    """One thread's scratch space."""
+
+    rows: Ints
+    coordinates: Floats
+    totals: Floats
+    best: Floats  # each row's least total so far
+    second: Floats
+    winner: Floats  # the number of the point that gave `best`
+
+    @classmethod
+    def for_rows(cls, axes: Axes, count: int) -> "Block":
+        dimensions = len(axes.columns)
+        width = max(1, min(count, BLOCK_ROWS, max(32, _BLOCK_CELLS // max(1, dimensions))))
+        return cls(np.zeros(width, dtype=np.int64), np.zeros((dimensions, width)), *np.zeros((4, width)))
+
+    def steps(self, rows: int, points: int) -> int:
+        """What measuring from these points to these rows costs in plain Python."""
+        return -(-rows // len(self.rows)) * (points + 2) * (4 * len(self.coordinates) + 8)
+
+
+@inline
+def place_point(axes: Axes, row: Floats, point: Floats) -> None:
+    for axis in lanes(len(point)):
+        point[axis] = (row[axes.columns[axis]] - axes.origin[axis]) / axes.scale[axis]
+
+
+@inline
+def load_block(axes: Axes, values: Floats, block: Block, count: int) -> None:
+    """Take in the rows that `block.rows[:count]` names, and forget the best totals."""
+    for axis in range(len(axes.columns)):
+        column, origin, scale = axes.columns[axis], axes.origin[axis], axes.scale[axis]
+        line = block.coordinates[axis]
+        for r in lanes(count):
+            line[r] = values[block.rows[r], column]
+        for r in lanes(count):
+            line[r] = (line[r] - origin) / scale
+    for r in lanes(count):
+        block.best[r] = np.inf
+        block.second[r] = np.inf
+        block.winner[r] = 0.0
+
+
+@inline
+def measure_block(axes: Axes, coordinates: Floats, count: int, has_gaps: int, point: Floats, totals: Floats) -> None:
+    """Totals from the point to the first `count` rows. `has_gaps` is 0 only if no row misses a value."""
+    for r in lanes(count):
+        totals[r] = 0.0
+    for axis in range(len(point)):
+        line, at = coordinates[axis], point[axis]
+        # The common cases name their metric as a constant, so that each compiles to a loop of its own.
+        if axes.is_nominal[axis] and axes.metric != CHEBYSHEV:
+            for r in lanes(count):
+                totals[r] += line[r] != at
+        elif has_gaps or at != at or axes.metric > MANHATTAN:
+            for r in lanes(count):
+                totals[r] = fold(axes.metric, axes.order, totals[r], difference(axes, axis, line[r], at))
+        elif axes.metric == EUCLIDEAN:
+            for r in lanes(count):
+                totals[r] = fold(EUCLIDEAN, 2.0, totals[r], line[r] - at)
+        else:
+            for r in lanes(count):
+                totals[r] = fold(MANHATTAN, 1.0, totals[r], line[r] - at)
+
+
+@inline
+def keep_nearest(block: Block, count: int, number: int) -> None:
+    """Enter `block.totals` as those of point `number`. Among equals the earlier point stays."""
+    for r in lanes(count):
+        total, best = block.totals[r], block.best[r]
+        loser = where(total < best, best, total)
+        block.second[r] = where(loser < block.second[r], loser, block.second[r])
+        block.winner[r] = where(total < best, float(number), block.winner[r])
+        block.best[r] = where(total < best, total, best)
+
+
+@inline
+def pair_total(axes: Axes, first: Floats, second: Floats) -> float:
+    total = 0.0
+    for axis in range(len(first)):
+        one, other = first[axis], second[axis]
+        is_plain = one == one and other == other and not axes.is_nominal[axis]
+        total = fold(axes.metric, axes.order, total, one - other if is_plain else difference(axes, axis, one, other))
+    return total
+
+
+@inline
+def difference(axes: Axes, axis: int, one: Any, other: Any) -> Any:
+    if axes.is_nominal[axis]:
+        return (one != other) * 1.0
+    bottom, top = axes.bottom[axis], axes.top[axis]
+    present = where(one == one, one, other)
+    farther = where(top - present > present - bottom, top - present, present - bottom)
+    return where((one == one) & (other == other), one - other, where(present == present, farther, top - bottom))
+
+
+@inline
+def fold(metric: int, order: float, total: Any, term: Any) -> Any:
+    if metric == EUCLIDEAN:
+        return total + term * term
+    if metric == MANHATTAN:
+        return total + abs(term)
+    if metric == CHEBYSHEV:
+        return where(abs(term) > total, abs(term), total)
+    return total + power(abs(term), order)
+
+
+@inline
+def finish(axes: Axes, total: Any) -> Any:
+    """A total's distance."""
+    if axes.metric == EUCLIDEAN:
+        return np.sqrt(total)
+    if axes.metric == MINKOWSKI:
+        return power(total, 1 / axes.order)
+    return total

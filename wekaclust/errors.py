@@ -1,0 +1,36 @@
+"""The errors that a user can cause and mend. The command line shows them without a traceback."""
+
+from collections.abc import Iterable
+
+
+class WekaclustError(Exception):
+    """The message gives the cause, the place and, where there is one, the fix."""
+
+
+class OptionError(WekaclustError):
+    """A scheme string or an option is wrong."""
+
+
+class DataError(WekaclustError):
+    """A file cannot be read or written, or its data does not suit the scheme."""
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of the known words, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    by_folded = {word.lower(): word for word in known}
+    nearest = get_close_matches(typed.lower(), by_folded, n=1)
+    return f" Did you mean {by_folded[nearest[0]]}?" if nearest else ""
+
+
+def shown(text: str, longest: int = 60) -> str:
+    """A user's text, quoted for a message: on one line, and cut if it is long."""
+    return repr(text if len(text) <= longest else text[:longest] + "...")
+
+
+def ignore_advice(names: list[str]) -> str:
+    """The `--ignore` for these attributes, ready to paste into a shell."""
+    import shlex
+
+    return f"--ignore {shlex.quote(','.join(names[:10]))}{',...' if len(names) > 10 else ''}"

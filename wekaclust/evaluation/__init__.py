@@ -1,0 +1,1 @@
+"""Running a clusterer in one of the test modes, and counting the outcome."""

@@ -1,0 +1,130 @@
+"""The Explorer's four test modes."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from wekaclust.clusterers.base import Clusterer, Model, parse
+from wekaclust.compat.random import JavaRandom
+from wekaclust.data.dataset import Dataset
+from wekaclust.data.matching import match_by_name
+from wekaclust.data.ranges import find_columns, range_text
+from wekaclust.errors import DataError, OptionError, shown
+from wekaclust.evaluation.evaluation import Evaluation, check_class, evaluate
+from wekaclust.progress import note_difference
+
+_SPLIT_SEED = 1
+_REMOVE = "-weka.filters.unsupervised.attribute.Remove"
+
+
+class Mode(NamedTuple):
+    """At most one of the first three is set. With none, the model is evaluated on the training data."""
+
+    test: Dataset | None
+    split: int | None
+    class_column: int | None
+    ignored: tuple[int, ...]  # ascending, without the class
+
+
+class Fit(NamedTuple):
+    model: Model
+    seconds: float
+
+
+class Run(NamedTuple):
+    scheme: Clusterer  # as asked for
+    data: Dataset
+    mode: Mode
+    fits: tuple[Fit, ...]  # on all the rows and then, in a split, on its training part
+    evaluation: Evaluation  # of the last fit
+
+    @property
+    def model(self) -> Model:
+        """The model of the full training set."""
+        return self.fits[0].model
+
+
+def run(
+    scheme: Clusterer | str | Sequence[str],
+    data: Dataset | Any,
+    *,
+    test: Dataset | Any | None = None,
+    split: int | None = None,
+    class_attribute: str | int | None = None,
+    ignore: Iterable[str | int] | str | int = (),
+) -> Run:
+    """Fit a scheme to a `Dataset` or an array, and evaluate it as the Explorer does.
+
+    `test`, `split` (a percentage) and `class_attribute` each choose a test mode. Attributes are given by name or,
+    as in Weka, by position from 1 or by a range such as `1,3-last`.
+    """
+    clusterer = scheme if isinstance(scheme, Clusterer) else parse(scheme)
+    check_mode(test, split, class_attribute)
+    data = data if isinstance(data, Dataset) else Dataset.from_array(data)
+    if test is not None and not isinstance(test, Dataset):
+        test = Dataset.from_array(test, data.attributes)
+    class_column = None if class_attribute is None else _class_column(data, class_attribute)
+    ignored = find_columns([ignore] if isinstance(ignore, str | int) else ignore, data.names, "--ignore")
+    mode = Mode(test, split, class_column, tuple(column for column in ignored if column != class_column))
+    train = training_rows(data, mode)
+    if split is not None:
+        return _run_split(clusterer, data, train, mode, split)
+    test_rows = None if test is None else match_by_name(test, train.attributes)  # a mismatch shows before the fit
+    fit = timed_fit(clusterer, train)
+    assignment = fit.model.score_training(train) if test_rows is None else fit.model.score(test_rows)
+    evaluation = evaluate(data if test is None else test, assignment, fit.model.cluster_count, class_column)
+    return _noted(Run(clusterer, data, mode, (fit,), evaluation))
+
+
+def check_mode(test: object, split: int | None, class_attribute: object) -> None:
+    chosen = [flag for flag, value in (("-T", test), ("--split", split), ("-c", class_attribute)) if value is not None]
+    if len(chosen) > 1:
+        raise OptionError(f"{' and '.join(chosen)} are different test modes. Choose one; --ignore leaves a class out.")
+    if split is not None and split not in range(1, 100):
+        raise OptionError(f"--split must be a whole number from 1 to 99, not {split}.")
+
+
+def training_rows(data: Dataset, mode: Mode) -> Dataset:
+    """Without the ignored attributes and the class, and with the relation name that Weka's Remove leaves."""
+    suffix = f"{_REMOVE}-R{range_text(mode.ignored)}" if mode.ignored else ""
+    left_out = list(mode.ignored)
+    if (column := mode.class_column) is not None:
+        suffix = f"{suffix or _REMOVE}{_REMOVE}-R{1 + column - sum(each < column for each in left_out)}"
+        left_out.append(column)
+    if len(left_out) == len(data.attributes):
+        raise OptionError("no attributes are left to cluster: all are ignored or the class.")
+    return replace(data.without(left_out), relation=data.relation + suffix) if left_out else data
+
+
+def timed_fit(clusterer: Clusterer, rows: Dataset) -> Fit:
+    start = time.perf_counter()
+    model = clusterer.fit(rows)
+    return Fit(model, time.perf_counter() - start)
+
+
+def _class_column(data: Dataset, wanted: str | int) -> int:
+    columns = find_columns([wanted], data.names, "-c")
+    if len(columns) != 1:
+        raise OptionError(f"-c takes one attribute, not {shown(str(wanted))}.")
+    check_class(data, columns[0])
+    return columns[0]
+
+
+def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, mode: Mode, percent: int) -> Run:
+    order = JavaRandom(_SPLIT_SEED).permutation(len(data))
+    count = len(data) * int(percent) // 100
+    if len(data) and not count:
+        raise DataError(f"--split {percent} leaves no training rows of the {len(data)}.")
+    full, part = timed_fit(clusterer, train), timed_fit(clusterer, train.take(order[:count]))
+    if clusterer.inherits_in_weka(full.model, part.model):
+        note_difference("the split's model starts from the scheme as given, not from what the first build left behind.")
+    assignment = part.model.score(train.take(order[count:]))
+    evaluation = evaluate(data.take(order[count:]), assignment, part.model.cluster_count)
+    return _noted(Run(clusterer, data, mode, (full, part), evaluation))
+
+
+def _noted(result: Run) -> Run:
+    if result.evaluation.log_likelihood is not None and result.evaluation.unclustered:
+        note_difference("the log likelihood is that of the clustered rows, where Weka's is NaN.")
+    return result

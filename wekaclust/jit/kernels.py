@@ -1,0 +1,67 @@
+"""The `@kernel` and `@inline` decorators, and the choice between a kernel's two forms.
+
+A kernel takes C-contiguous arrays, ints, floats and named tuples of these, and returns an int or nothing. It
+allocates nothing and raises nothing: the caller passes scratch space and checks the result.
+"""
+
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+P = ParamSpec("P")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A step is about a microsecond of plain Python. Stored machine code is loaded once a process has spent about what
+# loading costs. Compiling costs seconds but serves every later run, so it starts well before it would pay in this one.
+STEPS_BEFORE_LOADING = 20_000
+STEPS_BEFORE_COMPILING = 150_000
+
+INLINED: set[Callable[..., Any]] = set()
+_steps_asked = 0
+
+
+def inline(function: Function) -> Function:
+    """Let kernels call this function. It stays an ordinary one."""
+    INLINED.add(function)
+    return function
+
+
+class Task:
+    """A kernel with its arguments. Calling it again is cheap, and sees what the arrays hold by then."""
+
+    def __init__(self, function: Callable[..., int | None], arguments: tuple[Any, ...], steps: int) -> None:
+        self._function = function
+        self._arguments = arguments
+        self._steps = steps
+        self._native: Callable[[], int] | None = None
+        self._choose_form()  # here, so that any compiling happens before threads start
+
+    def __call__(self) -> int:
+        if self._native:
+            return self._native()
+        with np.errstate(all="ignore"):
+            result = self._function(*self._arguments)
+        self._choose_form()
+        return int(result or 0)
+
+    def _choose_form(self) -> None:
+        global _steps_asked
+        _steps_asked += self._steps
+        if _steps_asked >= STEPS_BEFORE_LOADING:
+            from wekaclust.jit import native
+
+            self._native = native.bind(self._function, self._arguments, _steps_asked >= STEPS_BEFORE_COMPILING)
+
+
+class kernel(Generic[P]):
+    """Marks a function as a kernel. `steps` is the caller's estimate of one run's cost in plain Python."""
+
+    def __init__(self, function: Callable[P, int | None]) -> None:
+        self.function = function
+
+    def bind(self, steps: int, /, *arguments: P.args, **_: P.kwargs) -> Task:
+        return Task(self.function, arguments, steps)
+
+    def run(self, steps: int, /, *arguments: P.args, **_: P.kwargs) -> int:
+        return Task(self.function, arguments, steps)()

@@ -1,0 +1,157 @@
+"""Finds a kernel's machine code and calls it.
+
+Importing numba takes longer than most whole runs. So numba only compiles; the object file is kept in the user's
+cache folder, and later processes load it with llvmlite alone.
+"""
+
+import ctypes
+import hashlib
+import os
+import struct
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from wekaclust.errors import DataError
+from wekaclust.files import writing
+from wekaclust.jit.kernels import INLINED
+from wekaclust.progress import stage
+
+ENTRY_NAME = "wekaclust_kernel"
+# numba's calling convention: a status from (where the result goes, where an exception goes, the argument).
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
+_CHECKSUM_BYTES = 32
+_WORD_OF_FLOAT = struct.Struct("d")
+
+_entries: dict[tuple[Callable[..., Any], tuple[Any, ...]], Any] = {}
+_engines: list[Any] = []  # each owns the memory of an entry's code
+_lock = threading.Lock()
+
+
+def bind(function: Callable[..., Any], arguments: tuple[Any, ...], may_compile: bool) -> Callable[[], int] | None:
+    """A call of the function's machine code on these arguments, or None if it would have to be compiled first."""
+    words: list[int] = []
+    layout: list[Any] = []
+    _lay_out(arguments, words, layout)
+    key = (function, tuple(layout))
+    with _lock:
+        if key not in _entries:
+            _entries[key] = _stored_entry(_cache_file(*key))
+        if _entries[key] is None and may_compile:
+            _entries[key] = _compiled_entry(function, arguments, _cache_file(*key))
+    entry = _entries[key]
+    if entry is None:
+        return None
+    packed = struct.pack(f"{len(words)}q", *words)
+    outcome = (ctypes.c_int64 * 2)()
+    address = ctypes.addressof(outcome)
+
+    def call(kept_alive: object = arguments) -> int:
+        if entry(address, address + 8, packed) > 0:
+            raise RuntimeError(f"the kernel {function.__name__} raised an exception")
+        return outcome[0]
+
+    return call
+
+
+def _lay_out(values: tuple[Any, ...], words: list[int], layout: list[Any]) -> None:
+    """Append the values as numba holds them in memory, and their types."""
+    for value in values:
+        if isinstance(value, np.ndarray):
+            if not value.flags.c_contiguous:
+                raise TypeError("a kernel takes only C-contiguous arrays")
+            words += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
+            layout.append((value.dtype, value.ndim))
+        elif isinstance(value, tuple):
+            layout.append(getattr(value, "_fields", len(value)))
+            _lay_out(value, words, layout)
+        elif isinstance(value, float):
+            words.append(int.from_bytes(_WORD_OF_FLOAT.pack(value), "little", signed=True))
+            layout.append("float")
+        else:
+            words.append(int(value))
+            layout.append("int")
+
+
+def _compiled_entry(function: Callable[..., Any], arguments: tuple[Any, ...], file: Path) -> Any:
+    with stage("Compiling for this machine (once)"):
+        from wekaclust.jit.compiler import object_code
+
+        code = object_code(function, arguments, _host_machine(), ENTRY_NAME)
+    with suppress(OSError, DataError):  # without a cache the next run compiles again
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with writing(file) as stored:
+            stored.write(hashlib.sha256(code).digest() + code)
+    return _loaded(code)
+
+
+def _stored_entry(file: Path) -> Any:
+    try:
+        stored = file.read_bytes()
+    except OSError:
+        return None
+    checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+    return _loaded(code) if hashlib.sha256(code).digest() == checksum else None
+
+
+def _loaded(code: bytes) -> Any:
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines.append(engine)
+    return _Entry(engine.get_function_address(ENTRY_NAME))
+
+
+def _host_machine() -> Any:
+    triple, processor, features = _host()
+    relocation = "static" if triple.startswith("x86") else "default"
+    return llvm.Target.from_triple(triple).create_target_machine(
+        cpu=processor, features=features, opt=3, reloc=relocation, jit=True
+    )
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system
+        features = ""
+    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+
+
+def _cache_file(function: Callable[..., Any], layout: tuple[Any, ...]) -> Path:
+    if not (folder := os.environ.get("WEKACLUST_CACHE")):
+        from platformdirs import user_cache_dir
+
+        folder = user_cache_dir("wekaclust", appauthor=False)
+    identity = repr((_logic(function, set()), layout, _host(), llvmlite.__version__)).encode()
+    digest = hashlib.sha256(identity + _toolchain_source()).hexdigest()[:32]
+    return Path(folder, f"{function.__name__.strip('_')}-{digest}.o")
+
+
+def _logic(function: Callable[..., Any], seen: set[Callable[..., Any]]) -> list[Any]:
+    """All that decides what a function computes: its code, its constants and its callees, in whatever file."""
+    seen.add(function)
+    code = function.__code__
+    logic: list[Any] = [code.co_code, code.co_consts, code.co_names, function.__defaults__]
+    for name in code.co_names:
+        value = function.__globals__.get(name)
+        if isinstance(value, int | float):
+            logic.append(value)
+        elif callable(value) and value in INLINED and value not in seen:
+            logic.append(_logic(value, seen))
+    return logic
+
+
+@cache
+def _toolchain_source() -> bytes:
+    return b"".join(Path(__file__).with_name(name).read_bytes() for name in ("native.py", "compiler.py"))

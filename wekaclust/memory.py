@@ -1,0 +1,31 @@
+"""Refusing work that cannot fit, before it starts."""
+
+import os
+import sys
+from contextlib import suppress
+
+from wekaclust.errors import DataError
+
+_ALWAYS_FITS = 1 << 26
+
+
+def require_memory(size: int, purpose: str, instead: str) -> None:
+    """`size` is in bytes. `purpose` names what needs them, and `instead` is a sentence of advice."""
+    if size > _ALWAYS_FITS and size > (limit := memory_limit()):
+        raise DataError(f"{purpose} needs {size_text(size)} of memory, and there is {size_text(limit)}. {instead}")
+
+
+def memory_limit() -> int:
+    """The least of the machine's memory, the container's and the process's."""
+    if sys.platform == "win32":
+        return sys.maxsize  # Windows does not overcommit, so the allocation itself fails at once
+    import resource
+
+    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
+        limits.append(int(container.read()))
+    return min(limit for limit in limits if limit > 0)
+
+
+def size_text(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"

@@ -1,0 +1,60 @@
+"""Threads for work that releases the interpreter lock. They split rows, clusters or files, never one sum."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeVar
+
+from wekaclust.errors import OptionError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+T = TypeVar("T")
+
+# Arithmetic operations that outweigh waking a thread.
+OPERATIONS_PER_SHARE = 500_000
+
+
+def thread_count() -> int:
+    if asked := os.environ.get("WEKACLUST_THREADS"):
+        if not asked.isdecimal() or int(asked) < 1:
+            raise OptionError(f"WEKACLUST_THREADS must be a whole number of at least 1, not {asked!r}.")
+        return int(asked)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def shares(count: int, operations: int) -> list[tuple[int, int]]:
+    """Cut `range(count)`, which costs `operations` in all, into a (start, stop) for each thread worth using."""
+    worth = min(count, operations // OPERATIONS_PER_SHARE)
+    parts = min(worth, thread_count()) if worth > 1 else 1
+    return list(pairwise(count * part // parts for part in range(parts + 1)))
+
+
+def run_all(tasks: Sequence[Callable[[], T]]) -> list[T]:
+    """Run the tasks at once and return their results in order. The caller works too."""
+    if len(tasks) < 2 or (threads := thread_count()) == 1:
+        return [task() for task in tasks]
+    pool = _pool(threads - 1, os.getpid())
+    futures = [pool.submit(task) for task in tasks[1:]]
+    try:
+        results = {0: tasks[0]()}
+        # Taking back what no thread has begun also keeps nested calls from waiting on each other.
+        for place in range(len(tasks) - 1, 0, -1):
+            if futures[place - 1].cancel():
+                results[place] = tasks[place]()
+        return [results[place] if place in results else futures[place - 1].result() for place in range(len(tasks))]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+@cache
+def _pool(workers: int, process: int) -> "ThreadPoolExecutor":
+    """One pool for each process, since a forked child has none of its parent's threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(workers, "wekaclust")

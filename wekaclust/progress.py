@@ -1,0 +1,66 @@
+"""Progress and notes. Library code reports here, and whoever runs it decides what is shown."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Watcher:
+    """Shows no progress, and sends notes and traces to the `wekaclust` logger."""
+
+    def track(self, steps: Iterable[T], label: str) -> Iterable[T]:
+        return steps
+
+    def stage(self, label: str) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def note(self, text: str) -> None:
+        import logging
+
+        logging.getLogger("wekaclust").warning(text)
+
+    def trace(self, text: str) -> None:
+        import logging
+
+        logging.getLogger("wekaclust").info(text.rstrip("\n"))
+
+
+_DEFAULT = Watcher()
+_watcher: ContextVar[Watcher] = ContextVar("watcher", default=_DEFAULT)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def track(steps: Iterable[T], label: str) -> Iterable[T]:
+    """Wrap a loop that may take long."""
+    return _watcher.get().track(steps, label)
+
+
+def stage(label: str) -> AbstractContextManager[object]:
+    """Wrap work that may take long and has no steps to count."""
+    return _watcher.get().stage(label)
+
+
+def note(text: str) -> None:
+    """Tell the user something that the report cannot say."""
+    _watcher.get().note(text)
+
+
+def note_difference(text: str) -> None:
+    """Say that this run's numbers are not Weka's, because Weka's would be wrong."""
+    note(f"differs from Weka: {text}")
+
+
+def trace(text: str) -> None:
+    """Emit what `-output-debug-info` asks for."""
+    _watcher.get().trace(text)

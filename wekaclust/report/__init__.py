@@ -1,0 +1,1 @@
+"""The frames around a model's text, and the files of assignments."""

@@ -1,0 +1,56 @@
+"""The output pane of the Explorer's Cluster tab."""
+
+from wekaclust.compat.numbers import fixed
+from wekaclust.evaluation.modes import Fit, Mode, Run
+from wekaclust.report.evaluation_text import evaluation_text
+
+_INDENT = " " * 14
+_TOO_MANY_TO_LIST = 100
+
+
+def render(run: Run) -> str:
+    """The Explorer's report of a run."""
+    text = f"{_run_information(run)}\n=== Clustering model (full training set) ===\n\n"
+    text += _model_text(run.fits[0], "full training data")
+    if run.mode.split is not None:
+        text += "=== Model and evaluation on test split ===\n" + _model_text(run.fits[1], "percentage split")
+    elif run.mode.test is not None:
+        text += "=== Evaluation on test set ===\n"
+    else:
+        text += "=== Model and evaluation on training set ===\n\n"
+    return f"{text}{evaluation_text(run.evaluation)}\n"
+
+
+def _run_information(run: Run) -> str:
+    names = run.data.names
+    lines = [
+        "=== Run information ===",
+        "",
+        f"Scheme:       {run.scheme}",
+        f"Relation:     {run.data.relation}",
+        f"Instances:    {len(run.data)}",
+        f"Attributes:   {len(names)}",
+    ]
+    if len(names) >= _TOO_MANY_TO_LIST:
+        lines.append(f"{_INDENT}[list of attributes omitted]")
+    else:
+        left_out = {*run.mode.ignored, run.mode.class_column} - {None}
+        lines += [_INDENT + name for column, name in enumerate(names) if column not in left_out]
+        lines += ["Ignored:"] * bool(left_out)
+        lines += [_INDENT + name for column, name in enumerate(names) if column in left_out]
+    return "\n".join([*lines, f"Test mode:    {_mode_text(run.mode)}"])
+
+
+def _mode_text(mode: Mode) -> str:
+    if mode.class_column is not None:
+        return "Classes to clusters evaluation on training data\n"
+    if mode.test is not None:
+        return f"user supplied test set: {len(mode.test)} instances\n\n"
+    if mode.split is not None:
+        return f"split {mode.split}% train, remainder test\n\n"
+    return "evaluate on training data\n\n"
+
+
+def _model_text(fit: Fit, trained_on: str) -> str:
+    seconds = fixed(int(fit.seconds * 1000) / 1000, 2)
+    return f"{fit.model.describe()}\n\nTime taken to build model ({trained_on}) : {seconds} seconds\n\n"

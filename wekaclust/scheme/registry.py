@@ -1,0 +1,52 @@
+"""Every scheme's full name and module. Strings only, so that nothing loads until it is named."""
+
+from importlib import import_module
+from typing import Any
+
+from wekaclust.errors import OptionError, shown, suggestion
+
+CLUSTERER, FILTER, DISTANCE = "clusterer", "filter", "distance"
+
+SCHEMES = {
+    CLUSTERER: {
+        "weka.clusterers.SimpleKMeans": "clusterers.partition.kmeans",
+        "weka.clusterers.EM": "clusterers.mixture.em",
+        "weka.clusterers.Canopy": "clusterers.partition.canopy",
+        "weka.clusterers.FarthestFirst": "clusterers.partition.farthest_first",
+    },
+    DISTANCE: {
+        "weka.core.EuclideanDistance": "distance.functions",
+        "weka.core.ManhattanDistance": "distance.functions",
+        "weka.core.ChebyshevDistance": "distance.functions",
+        "weka.core.MinkowskiDistance": "distance.functions",
+    },
+}
+
+
+def short_name(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+FULL_NAMES = {short_name(name): name for names in SCHEMES.values() for name in names}
+KINDS = {name: kind for kind, names in SCHEMES.items() for name in names}
+
+
+def load(name: str) -> Any:
+    """The class with this full name."""
+    return getattr(import_module(f"wekaclust.{SCHEMES[KINDS[name]][name]}"), short_name(name))
+
+
+def resolve(typed: str, kind: str | None = None) -> str:
+    """The full name that `typed` stands for: its last parts in any letter case or, as in Weka, any unique ending."""
+    names = list(SCHEMES[kind] if kind else KINDS)
+    ending = "." + typed.lower().removeprefix(".")
+    named = [name for name in KINDS if f".{name.lower()}".endswith(ending)]
+    if named and named[0] not in names:
+        raise OptionError(f"{short_name(named[0])} is a {KINDS[named[0]]}, but a {kind} is needed here.")
+    matches = named or [name for name in names if typed and name.endswith(typed)]
+    if len(matches) > 1:
+        raise OptionError(f"{shown(typed)} could be {' or '.join(map(short_name, matches))}.")
+    if not matches:
+        hint = suggestion(short_name(typed), map(short_name, names)) or " `wekaclust schemes` lists them."
+        raise OptionError(f"there is no {kind or 'scheme'} called {shown(typed)}.{hint}")
+    return matches[0]
