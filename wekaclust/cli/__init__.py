@@ -9,6 +9,7 @@ def main() -> None:
     # A small run is mostly imports. Their objects never become garbage, and BLAS's idle threads only spin.
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ["NUMBA_OPT"] = "0"  # spares numba machine code of its own, which we never run
     from wekaclust.cli.app import execute
 
     status = execute(sys.argv[1:])

@@ -21,7 +21,7 @@ def bulk_lines(data: Dataset, style: Style) -> bytes:
     return b"".join(run_all([partial(_lines, data, data.values[start:stop], style) for start, stop in spans]))
 
 
-def _lines(data: Dataset, values: Floats, style: Style) -> Bytes:
+def _lines(data: Dataset, values: Floats, style: Style) -> memoryview:
     decimals = _FULL_PRECISION_DECIMALS if style.decimals is None else min(style.decimals, _MOST_DIGITS)
     is_numeric = np.array([attribute.kind == NUMERIC for attribute in data.attributes])
     codes = np.empty(values.shape, dtype=np.int64)
@@ -37,7 +37,7 @@ def _lines(data: Dataset, values: Floats, style: Style) -> Bytes:
     text = np.empty(codes.size * _LONGEST_NUMBER + lengths[1 + ~codes[is_left]].sum(), dtype=np.uint8)
     pool = np.frombuffer(b"".join(texts), dtype=np.uint8)
     separator = ord(style.separator)
-    return text[: _write.run(10 * codes.size, codes, decimals, pool, lengths.cumsum(), separator, text)]
+    return text[: _write.run(10 * codes.size, codes, decimals, pool, lengths.cumsum(), separator, text)].data
 
 
 @kernel

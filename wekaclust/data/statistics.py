@@ -7,7 +7,6 @@ import numpy as np
 from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import NOMINAL, Dataset
 from wekaclust.jit import Task, inline, kernel, lanes, where
-from wekaclust.parallel import run_all, shares
 
 
 class Groups(NamedTuple):
@@ -68,15 +67,13 @@ def label_slots(data: Dataset) -> tuple[Ints, Ints]:
 
 def tally(data: Dataset, groups: Groups) -> Tally:
     totals = Tally.empty(data, groups.total)
-    run_all(tally_tasks(data, groups, totals))
+    tally_task(data, groups, totals)()
     return totals
 
 
-def tally_tasks(data: Dataset, groups: Groups, totals: Tally) -> list[Task]:
-    """Tasks that together write `totals` afresh."""
-    steps = len(data) * (5 + len(totals.nominal))
-    spans = shares(groups.total, 4 * data.values.size)
-    return [_tally.bind(steps, data.values, data.weights, groups, totals, *span) for span in spans]
+def tally_task(data: Dataset, groups: Groups, totals: Tally) -> Task:
+    """A task that writes `totals` afresh."""
+    return _tally.bind(len(data) * (5 + len(totals.nominal)), data.values, data.weights, groups, totals)
 
 
 def deviations(data: Dataset, groups: Groups) -> Floats:
@@ -121,15 +118,15 @@ def write_modes(totals: Tally, group: int, centre: Floats) -> None:
 
 
 @kernel
-def _tally(values: Floats, weights: Floats, groups: Groups, totals: Tally, first: int, stop: int) -> None:
-    for group in range(first, stop):
+def _tally(values: Floats, weights: Floats, groups: Groups, totals: Tally) -> None:
+    for group in range(groups.total):
         totals.sizes[group] = 0.0
         totals.sums[group] = 0.0
         totals.present[group] = 0.0
         totals.counts[group] = 0.0
     for place in range(len(groups.order)):
         row = groups.order[place]
-        if first <= groups.labels[row] < stop:
+        if groups.labels[row] >= 0:
             add_row(totals, groups.labels[row], values[row], weights[row])
 
 

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.jit import inline, lanes, power, where
+from wekaclust.jit import aligned_zeros, inline, lanes, power, prefetch, unsigned, where
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI = range(4)
-BLOCK_ROWS = 256
+BLOCK_ROWS = 200  # with a power of two, the lines would compete for the same cache sets
 _BLOCK_CELLS = 1 << 16
 
 
@@ -32,7 +32,6 @@ class Axes(NamedTuple):
 class Block(NamedTuple):
     """One thread's scratch space."""
 
-    rows: Ints
     coordinates: Floats
     totals: Floats
     best: Floats  # each row's least total so far
@@ -43,11 +42,12 @@ class Block(NamedTuple):
     def for_rows(cls, axes: Axes, count: int) -> "Block":
         dimensions = len(axes.columns)
         width = max(1, min(count, BLOCK_ROWS, max(32, _BLOCK_CELLS // max(1, dimensions))))
-        return cls(np.zeros(width, dtype=np.int64), np.zeros((dimensions, width)), *np.zeros((4, width)))
+        lines = aligned_zeros(dimensions + 4, width)
+        return cls(lines[4:], *lines[:4])
 
     def steps(self, rows: int, points: int) -> int:
         """What measuring from these points to these rows costs in plain Python."""
-        return -(-rows // len(self.rows)) * (points + 2) * (4 * len(self.coordinates) + 8)
+        return -(-rows // len(self.totals)) * (points + 2) * (4 * len(self.coordinates) + 8)
 
 
 @inline
@@ -57,19 +57,30 @@ def place_point(axes: Axes, row: Floats, point: Floats) -> None:
 
 
 @inline
-def load_block(axes: Axes, values: Floats, block: Block, count: int) -> None:
-    """Take in the rows that `block.rows[:count]` names, and forget the best totals."""
+def load_block(axes: Axes, values: Floats, rows: Ints, block: Block) -> int:
+    """Take in as many of the rows as fit, forget the best totals, and return how many that is."""
+    count = min(len(rows), len(block.totals))
     for axis in range(len(axes.columns)):
         column, origin, scale = axes.columns[axis], axes.origin[axis], axes.scale[axis]
         line = block.coordinates[axis]
         for r in lanes(count):
-            line[r] = values[block.rows[r], column]
+            line[r] = values[unsigned(rows[r]), unsigned(column)]
         for r in lanes(count):
             line[r] = (line[r] - origin) / scale
     for r in lanes(count):
         block.best[r] = np.inf
         block.second[r] = np.inf
         block.winner[r] = 0.0
+    return count
+
+
+@inline
+def prefetch_next(values: Floats, rows: Ints, count: int, part: int, parts: int) -> None:
+    """Fetch a part of the block that follows the first `count` rows, so that memory works while a point is measured."""
+    size = count // parts + 1
+    upcoming = rows[count + part * size :]
+    for r in lanes(min(size, len(upcoming))):
+        prefetch(values, upcoming[r])
 
 
 @inline
@@ -77,10 +88,17 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_gaps: int, po
     """Totals from the point to the first `count` rows. `has_gaps` is 0 only if no row misses a value."""
     for r in lanes(count):
         totals[r] = 0.0
-    for axis in range(len(point)):
+    axis = 0
+    while axis < len(point):
         line, at = coordinates[axis], point[axis]
         # The common cases name their metric as a constant, so that each compiles to a loop of its own.
-        if axes.is_nominal[axis] and axes.metric != CHEBYSHEV:
+        if not has_gaps and axes.metric <= MANHATTAN and _starts_four_plain(axes, point, axis):
+            if axes.metric == EUCLIDEAN:
+                _fold_four(EUCLIDEAN, coordinates[axis:], count, point[axis:], totals)
+            else:
+                _fold_four(MANHATTAN, coordinates[axis:], count, point[axis:], totals)
+            axis += 3
+        elif axes.is_nominal[axis] and axes.metric != CHEBYSHEV:
             for r in lanes(count):
                 totals[r] += line[r] != at
         elif has_gaps or at != at or axes.metric > MANHATTAN:
@@ -92,6 +110,24 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_gaps: int, po
         else:
             for r in lanes(count):
                 totals[r] = fold(MANHATTAN, 1.0, totals[r], line[r] - at)
+        axis += 1
+
+
+@inline
+def _starts_four_plain(axes: Axes, point: Floats, first: int) -> bool:
+    for axis in range(first, first + 4):
+        if axis == len(point) or axes.is_nominal[axis] or point[axis] != point[axis]:
+            return False
+    return True
+
+
+@inline
+def _fold_four(metric: int, lines: Floats, count: int, point: Floats, totals: Floats) -> None:
+    """Four axes to a loop, still one after another, so that the totals stay in registers for longer."""
+    a, b, c, d = point[0], point[1], point[2], point[3]
+    for r in lanes(count):
+        total = fold(metric, 0.0, fold(metric, 0.0, totals[r], lines[0, r] - a), lines[1, r] - b)
+        totals[r] = fold(metric, 0.0, fold(metric, 0.0, total, lines[2, r] - c), lines[3, r] - d)
 
 
 @inline

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import Dataset
-from wekaclust.distance.blocks import Axes, Block, finish, keep_nearest, load_block, measure_block
+from wekaclust.distance.blocks import Axes, Block, finish, keep_nearest, load_block, measure_block, prefetch_next
 from wekaclust.jit import kernel, lanes
 from wekaclust.parallel import run_all, shares
 
@@ -55,7 +55,7 @@ class Space(NamedTuple):
         tasks = []
         for start, stop in shares(len(data), len(data) * (points.size + 2 * points.shape[1])):
             block = Block.for_rows(self.axes, stop - start)
-            arguments = (self.axes, data.values, self.has_gaps(data), points, block, found, start, stop)
+            arguments = (self.axes, data.values, self.has_gaps(data), np.arange(start, stop), points, block, found)
             tasks.append(_find_nearest.bind(block.steps(stop - start, len(points)), *arguments))
         run_all(tasks)
         return found
@@ -87,26 +87,22 @@ def _measure(
     start: int,
     stop: int,
 ) -> None:
-    for first in range(start, stop, len(block.rows)):
-        count = min(len(block.rows), stop - first)
-        wanted = rows[first:]
-        for r in lanes(count):
-            block.rows[r] = wanted[r]
-        load_block(axes, values, block, count)
+    for first in range(start, stop, len(block.totals)):
+        count = load_block(axes, values, rows[first:stop], block)
         for number in range(len(points)):
+            prefetch_next(values, rows[first:stop], count, number, len(points))
             measure_block(axes, block.coordinates, count, has_gaps, points[number], totals[number, first:])
 
 
 @kernel
 def _find_nearest(
-    axes: Axes, values: Floats, has_gaps: int, points: Floats, block: Block, found: Nearest, start: int, stop: int
+    axes: Axes, values: Floats, has_gaps: int, rows: Ints, points: Floats, block: Block, found: Nearest
 ) -> None:
-    for first in range(start, stop, len(block.rows)):
-        count = min(len(block.rows), stop - first)
-        for place in range(count):
-            block.rows[place] = first + place
-        load_block(axes, values, block, count)
+    """The rows are consecutive."""
+    for place in range(0, len(rows), len(block.totals)):
+        count, first = load_block(axes, values, rows[place:], block), rows[place]
         for number in range(len(points)):
+            prefetch_next(values, rows[place:], count, number, len(points))
             measure_block(axes, block.coordinates, count, has_gaps, points[number], block.totals)
             keep_nearest(block, count, number)
         labels, totals, runner_up = found.labels[first:], found.totals[first:], found.runner_up[first:]

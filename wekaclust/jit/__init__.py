@@ -1,6 +1,19 @@
 """Loops written once, which run as plain Python on small inputs and as machine code on large ones."""
 
 from wekaclust.jit.kernels import Task, inline, kernel
-from wekaclust.jit.lanewise import as_index, exp, lanes, log, power, where
+from wekaclust.jit.lanewise import aligned_zeros, as_index, exp, lanes, log, power, prefetch, unsigned, where
 
-__all__ = ["Task", "as_index", "exp", "inline", "kernel", "lanes", "log", "power", "where"]
+__all__ = [
+    "Task",
+    "aligned_zeros",
+    "as_index",
+    "exp",
+    "inline",
+    "kernel",
+    "lanes",
+    "log",
+    "power",
+    "prefetch",
+    "unsigned",
+    "where",
+]

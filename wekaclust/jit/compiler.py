@@ -1,13 +1,17 @@
 """Turns a kernel into an object file that needs nothing but the C library. The only module that imports numba."""
 
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
 from wekaclust.jit import lanewise
@@ -16,10 +20,31 @@ from wekaclust.jit.kernels import INLINED
 # No allocator and no checks that raise, so the code never calls back into numba's runtime.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _C_LIBRARY = {"exp", "log", "pow", "sqrt", "floor", "memcpy", "memmove", "memset"}
+_DOUBLES_PER_CACHE_LINE = 8
+
+
+def _prefetch_row(values: Any, row: int) -> None:
+    width = values.shape[1]
+    for column in range(0, width + _DOUBLES_PER_CACHE_LINE - 1, _DOUBLES_PER_CACHE_LINE):
+        _prefetch_cell(values, row * width + min(column, width - 1))
+
+
+def _generate_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    cell = builder.gep(context.make_array(signature.args[0])(context, builder, values[0]).data, [values[1]])
+    byte_pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+    call_type = ir.FunctionType(ir.VoidType(), [byte_pointer, word, word, word])
+    instruction = cgutils.get_or_insert_function(builder.module, call_type, "llvm.prefetch.p0")
+    builder.call(instruction, [builder.bitcast(cell, byte_pointer), word(0), word(3), word(1)])  # read, keep, data
+    return context.get_dummy_value()
+
+
+_prefetch_cell = intrinsic(lambda typing_context, values, cell: (types.none(values, types.intp), _generate_prefetch))
 _ONE_LANE_FORMS: dict[Callable[..., Any], Callable[..., Any]] = {
     lanewise.lanes: lambda count: range(count),
     lanewise.where: lambda condition, chosen, otherwise: chosen if condition else otherwise,
-    lanewise.as_index: lambda value: np.int64(value),
+    lanewise.as_index: lambda value: np.uint64(np.int64(value)),
+    lanewise.unsigned: lambda index: np.uint64(index),
+    lanewise.prefetch: _prefetch_row,
     lanewise.exp: lambda value: math.exp(value),
     lanewise.log: lambda value: math.log(value),
     lanewise.power: lambda value, exponent: math.pow(value, exponent),
@@ -41,11 +66,12 @@ def object_code(function: Callable[..., Any], arguments: tuple[Any, ...], machin
         return 0
 
     body = silent if function.__annotations__["return"] is None else returning
-    entry = numba.njit(types.int64(types.voidptr), **_OPTIONS)(body)
+    with _numba_unoptimised():
+        entry = numba.njit(types.int64(types.voidptr), **_OPTIONS)(body)
     (signature,) = entry.signatures
     module = llvm.parse_assembly(entry.inspect_llvm(signature))
     module.get_function(entry.overloads[signature].fndesc.mangled_name).name = entry_name
-    _keep_only(module, entry_name, machine)
+    _optimise(module, entry_name, machine)
     return machine.emit_object(module)
 
 
@@ -79,14 +105,31 @@ def _loader(arguments_type: Any) -> Any:
     return intrinsic(lambda typing_context, address: (arguments_type(types.voidptr), generate))
 
 
-def _keep_only(module: Any, entry_name: str, machine: Any) -> None:
-    """Drop what the entry does not reach, and check that the rest will link in a process without numba."""
+def _optimise(module: Any, entry_name: str, machine: Any) -> None:
+    """Also drops what the entry does not reach, and checks that the rest will link in a process without numba."""
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and symbol.name != entry_name:
             symbol.linkage = "internal"
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_global_dead_code_eliminate_pass()
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_vectorization, tuning.loop_unrolling = True, False
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
     needed = {symbol.name for symbol in (*module.functions, *module.global_variables) if symbol.is_declaration}
     if foreign := {name for name in needed - _C_LIBRARY if not name.startswith("llvm.")}:
         raise RuntimeError(f"a kernel may call only the C library, not {sorted(foreign)}")
+
+
+@contextmanager
+def _numba_unoptimised() -> Iterator[None]:
+    """numba optimises each callee and then its caller again, which is slow, and turns unrolled loops into gathers."""
+    before = os.environ.get("NUMBA_OPT")
+    os.environ["NUMBA_OPT"] = "0"
+    try:
+        numba.config.reload_config()
+        yield
+    finally:
+        if before is None:
+            del os.environ["NUMBA_OPT"]
+        else:
+            os.environ["NUMBA_OPT"] = before
+        numba.config.reload_config()

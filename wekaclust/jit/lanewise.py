@@ -12,6 +12,18 @@ from typing import Any
 
 import numpy as np
 
+from wekaclust.arrays import Floats
+
+_VECTOR_LANES = 8
+
+
+def aligned_zeros(lines: int, width: int) -> Floats:
+    """Scratch lines that each start on a cache line, which makes them up to 7 lanes wider than asked."""
+    width += -width % _VECTOR_LANES
+    room = np.zeros(lines * width + _VECTOR_LANES)
+    start = -room.ctypes.data // room.itemsize % _VECTOR_LANES
+    return room[start : start + lines * width].reshape(lines, width)
+
 
 def lanes(count: int) -> Iterable[Any]:
     return (slice(0, count),)
@@ -23,6 +35,15 @@ def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 def as_index(value: Any) -> Any:
     return np.asarray(value).astype(np.int64)
+
+
+def unsigned(index: Any) -> Any:
+    """Promise that an index is not negative, which spares machine code the test for it."""
+    return index
+
+
+def prefetch(values: Floats, row: Any) -> None:
+    """Ask the processor to fetch a row that will be read soon."""
 
 
 def exp(value: Any) -> Any:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import field, fields
-from functools import cache
 from typing import Any, Self
 
 from wekaclust.errors import OptionError, shown, suggestion
@@ -44,7 +43,6 @@ class Scheme:
         return f"{self.full_name} {join_words(self.option_words())}"
 
 
-@cache
 def options_of(scheme_type: Any) -> dict[str, Option]:
     """The declared options, by field name."""
     return {member.name: member.metadata["option"] for member in fields(scheme_type)}

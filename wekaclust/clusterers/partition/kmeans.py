@@ -221,7 +221,7 @@ def _labels_and_error(rows: Dataset, space: Space, converged: Converged) -> tupl
         terms *= distances
     # Weka keeps a subtotal for each cluster, and picks that cluster by the distance, not by its square.
     clusters, order = space.settle(found, converged.centres, rows, space.finish), converged.groups.order
-    return found.labels, ordered_sum(np.bincount(clusters[order], terms[order]))
+    return found.labels, ordered_sum(np.bincount(clusters[order], terms[order]).astype(np.float64))
 
 
 def _restriction(canopies: "CanopyModel", rows: Dataset) -> Restriction:

@@ -10,13 +10,13 @@ Two shortcuts screen the work, and neither decides a close call:
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.data.dataset import Dataset
-from wekaclust.data.statistics import Groups, Tally, add_row, tally_tasks, write_means, write_modes
+from wekaclust.data.statistics import Groups, Tally, add_row, tally_task, write_means, write_modes
 from wekaclust.distance.blocks import (
     MANHATTAN,
     Axes,
@@ -27,13 +27,15 @@ from wekaclust.distance.blocks import (
     measure_block,
     pair_total,
     place_point,
+    prefetch_next,
 )
 from wekaclust.distance.space import Space
-from wekaclust.jit import inline, kernel, lanes, where
+from wekaclust.jit import inline, kernel, lanes, prefetch, unsigned, where
 from wekaclust.parallel import run_all, shares
 from wekaclust.progress import track
 
 _EPSILON = 2.0**-52
+_SHARE_WORTH_FOLLOWING = 1 / 8  # if more rows move, summing afresh is faster
 _UNDERFLOW = 1e-150  # the squares of smaller distances lose digits
 
 
@@ -58,7 +60,11 @@ class _State(NamedTuple):
     points: Floats  # their coordinates, and a spare line
     members: Ints
     labels: Ints  # what the centres are made from
-    proposed: Ints  # the labels of the assignment under way
+    proposed: Any  # the labels of the assignment under way
+    due: Ints  # for each thread's share of the rows, from its start: those to measure again
+    moved: Ints  # likewise, those whose proposed label may be new
+    moved_counts: Ints
+    share_starts: Ints  # and at last the number of rows
     lead: Floats  # per row: the drift of its cluster at which the runner-up may have caught up
     drift: Floats  # per cluster: how much of any lead the centres' moves can have used up so far
     moves: Floats
@@ -72,6 +78,7 @@ class Lloyd:
 
     def __init__(self, data: Dataset, space: Space, clusters: int, restriction: Restriction | None = None) -> None:
         axes, count = space.axes, len(data)
+        spans = shares(count, count * clusters * len(axes.columns) // 4)
         self._data, self._space, self._restriction = data, space, restriction
         self._uses_medians = axes.metric == MANHATTAN
         # With weights or gaps the bound does not hold, and canopies have to see the exact centres.
@@ -84,7 +91,11 @@ class Lloyd:
             points=np.zeros((clusters + 1, len(axes.columns))),
             members=np.zeros(clusters, dtype=np.int64),
             labels=np.zeros(count, dtype=np.int64),
-            proposed=np.zeros(count, dtype=np.int64),
+            proposed=np.zeros(count, dtype=np.int32),
+            due=np.zeros(count, dtype=np.int64),
+            moved=np.zeros(count, dtype=np.int64),
+            moved_counts=np.zeros(len(spans), dtype=np.int64),
+            share_starts=np.array([*(start for start, _ in spans), count]),
             lead=np.zeros(count),
             drift=np.zeros(clusters),
             moves=np.zeros(clusters),
@@ -99,12 +110,12 @@ class Lloyd:
         self._competes = np.zeros((clusters, kinds.max(initial=-1) + 1), dtype=bool)
 
         self._assign_tasks = []
-        for start, stop in shares(count, count * state.points.size // 4):
+        for share, (start, stop) in enumerate(spans):
             block = Block.for_rows(axes, stop - start)
-            arguments = (axes, data.values, space.has_gaps(data), state, kinds, self._competes, block, start, stop)
+            arguments = (axes, data.values, space.has_gaps(data), state, kinds, self._competes, block, share)
             self._assign_tasks.append(_assign.bind(stop - start + block.steps(stop - start, clusters), *arguments))
-        self._tally_tasks = tally_tasks(data, self._groups, totals)
-        self._commit = _commit.bind(count, data.values, state, totals, self._may_follow)
+        self._tally = tally_task(data, self._groups, totals)
+        self._commit = _commit.bind(count // 2, data.values, state, totals, self._may_follow)
         steps = clusters * (20 + 3 * len(axes.columns) + totals.counts.shape[1])
         self._move_centres = _move_centres.bind(steps, axes, state, totals, self._medians, _reach(data, axes))
 
@@ -120,6 +131,7 @@ class Lloyd:
         for _ in track(range(most_iterations), "k-means"):
             iterations += 1
             self._assign()
+            is_fresh = is_fresh or state.moved_counts.sum() > len(order) * _SHARE_WORTH_FOLLOWING
             changed = self._settle_labels(is_fresh)
             is_last = not changed or iterations == most_iterations
             alive = state.members[:live].nonzero()[0]
@@ -145,6 +157,7 @@ class Lloyd:
 
     def _assign(self) -> None:
         state = self._state
+        state.moved_counts[:] = 0
         if self._restriction:
             competes = self._restriction.competitors(state.centres[: state.live[0]])
             if (competes != self._competes[: len(competes)]).any():
@@ -181,7 +194,7 @@ class Lloyd:
         )
 
     def _recount(self) -> None:
-        run_all(self._tally_tasks)
+        self._tally()
         self._state.wear[:] = 0
 
 
@@ -200,52 +213,66 @@ def _assign(
     kind_of_row: Ints,
     competes: Bools,
     block: Block,
-    start: int,
-    stop: int,
+    share: int,
 ) -> int:
     """Propose labels for the rows whose lead may be gone. Returns how many need the exact centres to decide."""
-    margin = state.margin[0]
-    leads, proposed = state.lead[start:stop], state.proposed[start:stop]
-    undecided = place = 0
-    while place < len(leads):
-        count = 0
-        while place < len(leads) and count < len(block.rows):
-            block.rows[count] = start + place
-            count += 0 if leads[place] > state.drift[proposed[place]] + margin else 1
-            place += 1
-        load_block(axes, values, block, count)
+    due, undecided = state.due[state.share_starts[share] :][: _collect_due(state, share)], 0
+    for first in range(0, len(due), len(block.totals)):
+        rows = due[first:]
+        count = load_block(axes, values, rows, block)
         for cluster in range(state.live[0]):
+            prefetch_next(values, rows, count, cluster, state.live[0])
             measure_block(axes, block.coordinates, count, has_gaps, state.points[cluster], block.totals)
             if len(kind_of_row):
                 for r in lanes(count):
-                    block.totals[r] = where(competes[cluster, kind_of_row[block.rows[r]]], block.totals[r], np.inf)
+                    block.totals[r] = where(competes[cluster, kind_of_row[rows[r]]], block.totals[r], np.inf)
             keep_nearest(block, count, cluster)
-        undecided += _propose(axes, state, block, count)
+        undecided += _propose(axes, state, block, rows[:count], share)
     return undecided
 
 
 @inline
-def _propose(axes: Axes, state: _State, block: Block, count: int) -> int:
-    leads, undecided = block.totals, 0
-    for r in lanes(count):
+def _collect_due(state: _State, share: int) -> int:
+    first, stop, margin, count = state.share_starts[share], state.share_starts[share + 1], state.margin[0], 0
+    leads, proposed, due = state.lead[first:stop], state.proposed[first:stop], state.due[first:stop]
+    for place in range(len(leads)):
+        due[unsigned(count)] = first + place
+        count += not leads[place] > state.drift[unsigned(proposed[place])] + margin
+    return count
+
+
+@inline
+def _propose(axes: Axes, state: _State, block: Block, rows: Ints, share: int) -> int:
+    leads, margin, undecided = block.totals, state.margin[0], 0
+    for r in lanes(len(rows)):
         nearest, runner_up = finish(axes, block.best[r]), finish(axes, block.second[r])
         leads[r] = runner_up * (1 - state.rounding) - nearest * (1 + state.rounding) - _UNDERFLOW
-    for place in range(count):
-        row, cluster = block.rows[place], int(block.winner[place])
+    moved, moved_count = state.moved[state.share_starts[share] :], state.moved_counts[share]
+    for place in range(len(rows)):
+        row, cluster = unsigned(rows[place]), int(block.winner[place])
+        if cluster != state.proposed[row] == state.labels[row]:
+            moved[moved_count] = row
+            moved_count += 1
         state.proposed[row] = cluster
-        state.lead[row] = (leads[place] + state.drift[cluster]) * (1 - 2 * _EPSILON)
-        if state.margin[0] > 0 and leads[place] <= state.margin[0]:
+        state.lead[row] = (leads[place] + state.drift[unsigned(cluster)]) * (1 - 2 * _EPSILON)
+        if margin > 0 and leads[place] <= margin:
             state.lead[row] = -np.inf
             undecided += 1
+    state.moved_counts[share] = moved_count
     return undecided
 
 
 @kernel
 def _commit(values: Floats, state: _State, totals: Tally, may_follow: int) -> int:
     changed = 0
-    for row in range(len(state.labels)):
-        old, new = state.labels[row], state.proposed[row]
-        if old != new:
+    for share in range(len(state.moved_counts)):
+        moved = state.moved[state.share_starts[share] :][: state.moved_counts[share]]
+        for place in range(len(moved)):
+            prefetch(values, moved[min(place + 8, len(moved) - 1)])
+            row = moved[place]
+            old, new = state.labels[row], state.proposed[row] + 0
+            if old == new:
+                continue
             changed += 1
             state.labels[row] = new
             for cluster, step in ((old, -1), (new, 1)):

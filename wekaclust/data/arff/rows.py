@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -94,7 +94,8 @@ class RowReader:
     def read(self, start: int, stop: int) -> Block:
         width = len(self.columns)
         every_column = list(range(width))
-        offsets, weights, written_sparse, starts = [], [], [], [0]
+        weights, written_sparse, starts = [], [], [0]
+        offsets: list[int] = []
         columns: list[int] = []
         tokens: list[str] = []
         for offset, line in token_lines(self.source.text, start, stop):
@@ -125,7 +126,7 @@ class RowReader:
         written_sparse = np.concatenate([block.written_sparse for block in blocks])
         weights = np.concatenate([block.weights for block in blocks])
         attributes = tuple(column.finished(bool(written_sparse.any())) for column in self.columns)
-        parts = [block.cells for block in blocks]
+        parts: list[Any] = [block.cells for block in blocks]
         if not written_sparse.any():
             return Dataset(relation, attributes, np.concatenate(parts), weights)
         rows = [part if isinstance(part, SparseRows) else SparseRows.from_dense(part) for part in parts]

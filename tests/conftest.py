@@ -1,0 +1,30 @@
+import math
+
+import pytest
+
+from wekaclust import parallel
+from wekaclust.jit import kernels
+
+
+def use_form(monkeypatch, form):
+    steps = math.inf if form == "plain" else 0
+    monkeypatch.setattr(kernels, "STEPS_BEFORE_LOADING", steps)
+    monkeypatch.setattr(kernels, "STEPS_BEFORE_COMPILING", steps)
+
+
+@pytest.fixture(params=["plain", "compiled"])
+def both_forms(request, monkeypatch):
+    """Runs a test with kernels as plain Python, and again as machine code."""
+    use_form(monkeypatch, request.param)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    use_form(monkeypatch, "compiled")
+
+
+@pytest.fixture
+def threads(monkeypatch):
+    """Call with a number of threads, which even small inputs are then split between."""
+    monkeypatch.setattr(parallel, "OPERATIONS_PER_SHARE", 1)
+    return lambda count: monkeypatch.setenv("WEKACLUST_THREADS", str(count))
