@@ -32,7 +32,11 @@ def cli(*arguments, stdin=b""):
     for each in arguments:
         words += shlex.split(each) if isinstance(each, str) else map(str, each if isinstance(each, list) else [each])
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
-    with redirect_stdout(out), redirect_stderr(err), mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))):
+    with (
+        redirect_stdout(out),
+        redirect_stderr(err),
+        mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin))),
+    ):
         status = execute(words)
     return Outcome(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 

@@ -1,7 +1,9 @@
 """Random data and options, compared with real Weka. WEKACLUST_TEST_SEED and WEKACLUST_TEST_CASES draw others."""
 
+import difflib
 import os
 import random
+import shlex
 
 import pytest
 
@@ -25,7 +27,9 @@ def compare(scheme, folder, count, rows=None):
     compared = [(case, ours, theirs) for (case, ours), theirs in zip(outcomes, expected, strict=True) if theirs]
     wrong = [(case, ours, theirs) for case, ours, theirs in compared if masked(ours.out) != masked(theirs)]
     for case, ours, theirs in wrong:
-        assert masked(ours.out) == masked(theirs), (ours.err, [" ".join(map(str, each[0])) for each in wrong], case)
+        print("differs:", shlex.join(map(str, case)), ours.err)
+        print(*list(difflib.unified_diff(masked(theirs).split("\n"), masked(ours.out).split("\n"), n=0))[2:9], sep="\n")
+    assert len(wrong) == 0
     assert len(compared) >= count / 2
 
 

@@ -1,5 +1,6 @@
 """Standard output and standard error: UTF-8 with plain line feeds, whatever the system and the locale."""
 
+import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -24,8 +25,13 @@ def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
         return
     _clear_bars()
     with failures_named("standard output"):
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.writelines(pieces)
+            sys.stdout.buffer.flush()
+        except OSError:
+            # Python flushes once more at exit, and would report the same failure with a traceback.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
 
 
 def write_error(text: str) -> None:

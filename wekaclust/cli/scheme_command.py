@@ -45,7 +45,10 @@ class SchemeCommand(click.Command):
                 if option.name in given and not option.multiple and not ctx.resilient_parsing:
                     raise OptionError(f"{flag} is given twice.")
                 given.add(option.name)
-                own += [option.opts[-1], value]  # the long form, since click imports difflib to reject a short one as long
+                own += [
+                    option.opts[-1],
+                    value,
+                ]  # the long form, since click imports difflib to reject a short one as long
             elif not ctx.resilient_parsing:
                 raise OptionError(f"{flag} needs a value: {option.metavar}.")
         return own, words

@@ -21,7 +21,7 @@ class Clusterer(Scheme):
 
     def inherits_in_weka(self, first: "Model", second: "Model") -> bool:
         """Whether Weka's second model in a split would be another, because its first build leaves state behind."""
-        return first.scheme != self and second.scheme != first.scheme
+        return first.scheme != self and second.cluster_count > first.cluster_count
 
 
 class Assignment(NamedTuple):

@@ -111,6 +111,11 @@ class SimpleKMeans(Clusterer):
             space=space,
         )
 
+    def inherits_in_weka(self, first: Model, second: Model) -> bool:
+        assert isinstance(second, KMeansModel)
+        canopies = second.canopies.cluster_count if second.canopies else 0
+        return first.scheme != self and max(len(second.starts), canopies) > first.cluster_count
+
     def check(self, data: Dataset, name: str = "SimpleKMeans") -> None:
         check_training_data(name, data, (NUMERIC, NOMINAL), USES_WEIGHTS, self.unchecked)
         if self.show_spread or (self.distance.raw and self.distance.metric == EUCLIDEAN):

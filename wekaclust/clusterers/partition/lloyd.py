@@ -270,12 +270,13 @@ def _commit(values: Floats, state: _State, totals: Tally, may_follow: int) -> in
         for place in range(len(moved)):
             prefetch(values, moved[min(place + 8, len(moved) - 1)])
             row = moved[place]
-            old, new = state.labels[row], state.proposed[row] + 0
+            old, new = state.labels[row], state.proposed[row]
             if old == new:
                 continue
             changed += 1
             state.labels[row] = new
-            for cluster, step in ((old, -1), (new, 1)):
+            for step in (-1, 1):
+                cluster = old if step < 0 else new
                 if may_follow:
                     size = float(state.members[cluster])
                     state.wear[cluster] = (state.wear[cluster] if state.wear[cluster] else size * size) + size + 1

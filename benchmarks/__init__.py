@@ -1,0 +1,1 @@
+"""Speed and memory against Weka and the libraries, measured in turn in one run. See docs/performance.md."""
