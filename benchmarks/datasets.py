@@ -29,5 +29,7 @@ def _write_blobs(path, *shape):
     values = blobs(*shape)
     header = "".join(f"@attribute a{column} numeric\n" for column in range(values.shape[1]))
     path.parent.mkdir(parents=True, exist_ok=True)
-    np.savetxt(draft := path.with_suffix(".part"), values, "%.4f", ",", header=f"@relation blobs\n{header}@data", comments="")
+    np.savetxt(
+        draft := path.with_suffix(".part"), values, "%.4f", ",", header=f"@relation blobs\n{header}@data", comments=""
+    )
     draft.replace(path)

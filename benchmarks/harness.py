@@ -30,7 +30,9 @@ class Measured(NamedTuple):
         if target.ratio:
             goals.append(f"{target.ratio:.3g}x: {'met' if ratio >= target.ratio else '**missed**'}")
         if target.gigabytes:
-            goals.append(f"{target.gigabytes:g} GB: {'met' if self.peak_bytes < target.gigabytes * 1e9 else '**missed**'}")
+            goals.append(
+                f"{target.gigabytes:g} GB: {'met' if self.peak_bytes < target.gigabytes * 1e9 else '**missed**'}"
+            )
         cells = [title, self.peer, f"{self.peer_seconds:.3g} s" if ratio else "", f"{self.seconds:.3g} s"]
         cells += [f"{ratio:.3g}x" if ratio else "", f"{self.peak_bytes / 1e6:,.0f} MB" if self.peak_bytes else ""]
         return f"| {' | '.join(cells)} | {'; '.join(goals)} |"

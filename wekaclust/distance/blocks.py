@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.jit import aligned_zeros, inline, lanes, power, prefetch, unsigned, where
+from wekaclust.jit import aligned_zeros, inline, lanes, power, prefetch, sqrt, unsigned, where
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI = range(4)
-BLOCK_ROWS = 200  # with a power of two, the lines would compete for the same cache sets
+_LINE_BYTES = 1600  # with a power of two, the lines would compete for the same cache sets
 _BLOCK_CELLS = 1 << 16
 
 
@@ -41,8 +41,8 @@ class Block(NamedTuple):
     @classmethod
     def for_rows(cls, axes: Axes, count: int) -> "Block":
         dimensions = len(axes.columns)
-        width = max(1, min(count, BLOCK_ROWS, max(32, _BLOCK_CELLS // max(1, dimensions))))
-        lines = aligned_zeros(dimensions + 4, width)
+        width = max(1, min(count, _LINE_BYTES // axes.origin.itemsize, max(32, _BLOCK_CELLS // max(1, dimensions))))
+        lines = aligned_zeros(dimensions + 4, width, axes.origin.dtype)
         return cls(lines[4:], *lines[:4])
 
     def steps(self, rows: int, points: int) -> int:
@@ -137,7 +137,7 @@ def keep_nearest(block: Block, count: int, number: int) -> None:
         total, best = block.totals[r], block.best[r]
         loser = where(total < best, best, total)
         block.second[r] = where(loser < block.second[r], loser, block.second[r])
-        block.winner[r] = where(total < best, float(number), block.winner[r])
+        block.winner[r] = where(total < best, block.winner.dtype.type(number), block.winner[r])
         block.best[r] = where(total < best, total, best)
 
 
@@ -176,7 +176,7 @@ def fold(metric: int, order: float, total: Any, term: Any) -> Any:
 def finish(axes: Axes, total: Any) -> Any:
     """A total's distance."""
     if axes.metric == EUCLIDEAN:
-        return np.sqrt(total)
+        return sqrt(total)
     if axes.metric == MINKOWSKI:
         return power(total, 1 / axes.order)
     return total

@@ -7,7 +7,16 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import Dataset
-from wekaclust.distance.blocks import Axes, Block, finish, keep_nearest, load_block, measure_block, prefetch_next
+from wekaclust.distance.blocks import (
+    Axes,
+    Block,
+    finish,
+    keep_nearest,
+    load_block,
+    measure_block,
+    place_point,
+    prefetch_next,
+)
 from wekaclust.jit import kernel, lanes
 from wekaclust.parallel import run_all, shares
 
@@ -71,8 +80,22 @@ class Space(NamedTuple):
             labels[rows] = cost(self.totals(centres, data, rows)).argmin(axis=0)
         return labels
 
+    def in_single_precision(self, data: Dataset) -> tuple[Axes, Floats]:
+        """The rows' coordinates, rounded, and axes that take them as they are. For screens, at twice the speed."""
+        axes, rounded = self.axes, np.empty((len(data), len(self.axes.columns)), dtype=np.float32)
+        spans = [slice(*span) for span in shares(len(data), 4 * rounded.size)]
+        run_all([_place_rows.bind(3 * len(data), axes, data.values[span], rounded[span]) for span in spans])
+        origin, scale = np.zeros(len(axes.columns), np.float32), np.ones(len(axes.columns), np.float32)
+        return axes._replace(columns=np.arange(len(axes.columns)), origin=origin, scale=scale), rounded
+
     def has_gaps(self, data: Dataset) -> int:
         return int((data.extremes.has_missing[self.axes.columns] > self.axes.is_nominal).any())
+
+
+@kernel
+def _place_rows(axes: Axes, values: Floats, points: Floats) -> None:
+    for row in range(len(values)):
+        place_point(axes, values[row], points[row])
 
 
 @kernel

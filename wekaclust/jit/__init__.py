@@ -1,7 +1,7 @@
 """Loops written once, which run as plain Python on small inputs and as machine code on large ones."""
 
 from wekaclust.jit.kernels import Task, inline, kernel
-from wekaclust.jit.lanewise import aligned_zeros, as_index, exp, lanes, log, power, prefetch, unsigned, where
+from wekaclust.jit.lanewise import aligned_zeros, as_index, exp, lanes, log, power, prefetch, sqrt, unsigned, where
 
 __all__ = [
     "Task",
@@ -14,6 +14,7 @@ __all__ = [
     "log",
     "power",
     "prefetch",
+    "sqrt",
     "unsigned",
     "where",
 ]

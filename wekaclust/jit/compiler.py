@@ -20,12 +20,11 @@ from wekaclust.jit.kernels import INLINED
 # No allocator and no checks that raise, so the code never calls back into numba's runtime.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _C_LIBRARY = {"exp", "log", "pow", "sqrt", "floor", "memcpy", "memmove", "memset"}
-_DOUBLES_PER_CACHE_LINE = 8
 
 
 def _prefetch_row(values: Any, row: int) -> None:
-    width = values.shape[1]
-    for column in range(0, width + _DOUBLES_PER_CACHE_LINE - 1, _DOUBLES_PER_CACHE_LINE):
+    width, step = values.shape[1], lanewise.CACHE_LINE_BYTES // 8
+    for column in range(0, width + step - 1, step):
         _prefetch_cell(values, row * width + min(column, width - 1))
 
 
@@ -38,6 +37,12 @@ def _generate_prefetch(context: Any, builder: Any, signature: Any, values: Any) 
     return context.get_dummy_value()
 
 
+def _generate_sqrt(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """numba's own is a call that may set errno, which keeps a loop from being vectorised."""
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [values[0].type]), values)
+
+
+_sqrt = intrinsic(lambda typing_context, value: (value(value), _generate_sqrt))
 _prefetch_cell = intrinsic(lambda typing_context, values, cell: (types.none(values, types.intp), _generate_prefetch))
 _ONE_LANE_FORMS: dict[Callable[..., Any], Callable[..., Any]] = {
     lanewise.lanes: lambda count: range(count),
@@ -45,9 +50,10 @@ _ONE_LANE_FORMS: dict[Callable[..., Any], Callable[..., Any]] = {
     lanewise.as_index: lambda value: np.uint64(np.int64(value)),
     lanewise.unsigned: lambda index: np.uint64(index),
     lanewise.prefetch: _prefetch_row,
+    lanewise.sqrt: lambda value: _sqrt(value),
     lanewise.exp: lambda value: math.exp(value),
     lanewise.log: lambda value: math.log(value),
-    lanewise.power: lambda value, exponent: math.pow(value, exponent),
+    lanewise.power: lambda value, exponent: type(value)(math.pow(value, exponent)),
 }
 _registered: set[Callable[..., Any]] = set()
 

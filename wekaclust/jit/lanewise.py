@@ -14,14 +14,15 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 
-_VECTOR_LANES = 8
+CACHE_LINE_BYTES = 64
 
 
-def aligned_zeros(lines: int, width: int) -> Floats:
-    """Scratch lines that each start on a cache line, which makes them up to 7 lanes wider than asked."""
-    width += -width % _VECTOR_LANES
-    room = np.zeros(lines * width + _VECTOR_LANES)
-    start = -room.ctypes.data // room.itemsize % _VECTOR_LANES
+def aligned_zeros(lines: int, width: int, dtype: Any = np.float64) -> Floats:
+    """Scratch lines that each start on a cache line, which may make them a few lanes wider than asked."""
+    per_cache_line = CACHE_LINE_BYTES // np.dtype(dtype).itemsize
+    width += -width % per_cache_line
+    room = np.zeros(lines * width + per_cache_line, dtype)
+    start = -room.ctypes.data // room.itemsize % per_cache_line
     return room[start : start + lines * width].reshape(lines, width)
 
 
@@ -44,6 +45,10 @@ def unsigned(index: Any) -> Any:
 
 def prefetch(values: Floats, row: Any) -> None:
     """Ask the processor to fetch a row that will be read soon."""
+
+
+def sqrt(value: Any) -> Any:
+    return np.sqrt(value)
 
 
 def exp(value: Any) -> Any:

@@ -8,7 +8,7 @@ from wekaclust.arrays import Floats
 from wekaclust.clusterers.mixture.densities import Densities
 from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.data.dataset import Dataset
-from wekaclust.jit import inline, kernel, lanes, where
+from wekaclust.jit import inline, kernel, lanes, sqrt, where
 from wekaclust.parallel import run_all, shares
 
 _BLOCK_ROWS = 64
@@ -116,7 +116,7 @@ def _update(statistics: Statistics, overall: Floats, least: float, densities: De
         densities.priors[cluster] = weight / all_weight
         for j in lanes(numeric):
             variance = (squares[j] - sums[j] * sums[j] / weight) / weight
-            deviation = np.sqrt(where(variance < 0, 0.0, variance))
+            deviation = sqrt(where(variance < 0, 0.0, variance))
             deviation = where(deviation <= least, where(overall[j] <= least, least, overall[j]), deviation)
             densities.deviations[cluster, j] = where((deviation <= 0) | (deviation > LARGEST_DOUBLE), least, deviation)
             densities.means[cluster, j] = sums[j] / weight

@@ -1,42 +1,33 @@
 """Lloyd's iteration with exactly Weka's result, at a fraction of its arithmetic.
 
-Two shortcuts screen the work, and neither decides a close call:
+Three shortcuts screen the work, and none decides a close call:
 
 - A row is measured again only when the centres have moved far enough to use up its lead over the runner-up
   (after Hamerly, 2010).
+- It is measured in single precision first, and exactly only if its lead is within that precision's error.
 - Means follow the rows that change cluster, rather than being summed afresh. That leaves them off Weka's by a
   bounded rounding error. If any row's lead is within the bound, and at the end, they are summed in Weka's order.
 """
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.clusterers.partition.lloyd_steps import EPSILON, State, View, assign, commit, move_centres
 from wekaclust.data.dataset import Dataset
-from wekaclust.data.statistics import Groups, Tally, add_row, tally_task, write_means, write_modes
-from wekaclust.distance.blocks import (
-    MANHATTAN,
-    Axes,
-    Block,
-    finish,
-    keep_nearest,
-    load_block,
-    measure_block,
-    pair_total,
-    place_point,
-    prefetch_next,
-)
+from wekaclust.data.statistics import Groups, Tally, tally_task
+from wekaclust.distance.blocks import MANHATTAN, Axes, Block
 from wekaclust.distance.space import Space
-from wekaclust.jit import inline, kernel, lanes, prefetch, unsigned, where
+from wekaclust.jit import Task
 from wekaclust.parallel import run_all, shares
 from wekaclust.progress import track
 
-_EPSILON = 2.0**-52
+CELLS_WORTH_SCREENING = 400_000
 _SHARE_WORTH_FOLLOWING = 1 / 8  # if more rows move, summing afresh is faster
-_UNDERFLOW = 1e-150  # the squares of smaller distances lose digits
+_SINGLE_EPSILON = 2.0**-23
 
 
 class Restriction(NamedTuple):
@@ -54,25 +45,6 @@ class Converged(NamedTuple):
     dropped_last: bool  # whether the last iteration lost a cluster
 
 
-class _State(NamedTuple):
-    live: Ints  # one number: how many clusters are left
-    centres: Floats
-    points: Floats  # their coordinates, and a spare line
-    members: Ints
-    labels: Ints  # what the centres are made from
-    proposed: Any  # the labels of the assignment under way
-    due: Ints  # for each thread's share of the rows, from its start: those to measure again
-    moved: Ints  # likewise, those whose proposed label may be new
-    moved_counts: Ints
-    share_starts: Ints  # and at last the number of rows
-    lead: Floats  # per row: the drift of its cluster at which the runner-up may have caught up
-    drift: Floats  # per cluster: how much of any lead the centres' moves can have used up so far
-    moves: Floats
-    wear: Floats  # per cluster: bounds its sums' rounding, in units of epsilon x value; 0 while they are Weka's
-    margin: Floats  # one number: by how much a lead may be off because of that
-    rounding: float  # bounds the relative error of a distance
-
-
 class Lloyd:
     """Keeps its buffers, so that restarts on the same rows cost little."""
 
@@ -85,7 +57,7 @@ class Lloyd:
         self._may_follow = not (
             self._uses_medians or data.is_weighted or data.extremes.has_missing.any() or restriction
         )
-        self._state = state = _State(
+        self._state = state = State(
             live=np.zeros(1, dtype=np.int64),
             centres=np.zeros((clusters, len(data.attributes))),
             points=np.zeros((clusters + 1, len(axes.columns))),
@@ -101,23 +73,27 @@ class Lloyd:
             moves=np.zeros(clusters),
             wear=np.zeros(clusters),
             margin=np.zeros(1),
-            rounding=4 * _EPSILON * (len(axes.columns) + 8),
+            rounding=4 * EPSILON * (len(axes.columns) + 8),
         )
         self._groups = Groups(state.labels, np.arange(count), clusters)
         self._totals = totals = Tally.empty(data, clusters)
         self._medians = np.zeros((clusters * self._uses_medians, len(data.attributes)))
-        kinds = restriction.kind_of_row if restriction else np.zeros(0, dtype=np.int64)
-        self._competes = np.zeros((clusters, kinds.max(initial=-1) + 1), dtype=bool)
+        self._kinds = restriction.kind_of_row if restriction else np.zeros(0, dtype=np.int64)
+        self._competes = np.zeros((clusters, self._kinds.max(initial=-1) + 1), dtype=bool)
 
-        self._assign_tasks = []
-        for share, (start, stop) in enumerate(spans):
-            block = Block.for_rows(axes, stop - start)
-            arguments = (axes, data.values, space.has_gaps(data), state, kinds, self._competes, block, share)
-            self._assign_tasks.append(_assign.bind(stop - start + block.steps(stop - start, clusters), *arguments))
+        self._exact_tasks = self._bind_assign(View(axes, data.values, space.has_gaps(data), state.rounding, 0.0))
+        self._screen_tasks = []
+        # Scaled coordinates lie in [0, 1], which bounds the error. Labels alone tie too often for a screen to help.
+        is_scaled = (axes.top == 1).all() and not axes.bottom.any() and not axes.is_nominal.all()
+        if is_scaled and count * len(axes.columns) >= CELLS_WORTH_SCREENING:
+            rounding, error = state.rounding * _SINGLE_EPSILON / EPSILON, 2 * _SINGLE_EPSILON * len(axes.columns)
+            self._screen_tasks = self._bind_assign(
+                View(*space.in_single_precision(data), space.has_gaps(data), rounding, error)
+            )
         self._tally = tally_task(data, self._groups, totals)
-        self._commit = _commit.bind(count // 2, data.values, state, totals, self._may_follow)
+        self._commit = commit.bind(count // 2, data.values, state, totals, self._may_follow)
         steps = clusters * (20 + 3 * len(axes.columns) + totals.counts.shape[1])
-        self._move_centres = _move_centres.bind(steps, axes, state, totals, self._medians, _reach(data, axes))
+        self._move_centres = move_centres.bind(steps, axes, state, totals, self._medians, _reach(data, axes))
 
     def run(self, starts: Floats, order: Ints, most_iterations: int) -> Converged:
         """Iterate from these centres, adding rows in this order."""
@@ -148,6 +124,14 @@ class Lloyd:
         totals = self._totals.of_groups(alive)
         return Converged(state.centres[:live].copy(), Groups(labels, order, live), totals, iterations, has_lost)
 
+    def _bind_assign(self, view: View) -> list[Task]:
+        state, tasks = self._state, []
+        for share, count in enumerate(np.diff(state.share_starts).tolist()):
+            block, points = Block.for_rows(view.axes, count), np.zeros_like(state.points, view.values.dtype)
+            steps = count + block.steps(count, len(state.centres))
+            tasks.append(assign.bind(steps, view, state, self._kinds, self._competes, block, points, share))
+        return tasks
+
     def _start_afresh(self, live: int) -> None:
         state = self._state
         state.live[0] = live
@@ -163,10 +147,12 @@ class Lloyd:
             if (competes != self._competes[: len(competes)]).any():
                 self._competes[: len(competes)] = competes
                 state.lead[:] = -np.inf
-        if any(run_all(self._assign_tasks)):
+        if self._screen_tasks and not any(run_all(self._screen_tasks)):
+            return
+        if any(run_all(self._exact_tasks)):
             self._recount()
             self._move_centres()
-            run_all(self._assign_tasks)
+            run_all(self._exact_tasks)
 
     def _settle_labels(self, is_fresh: bool) -> int:
         """Adopt the proposed labels and return how many changed."""
@@ -176,7 +162,8 @@ class Lloyd:
             touched = np.concatenate([state.labels[has_moved], state.proposed[has_moved]])
             self._update_medians(np.arange(state.live[0]) if is_fresh else np.flatnonzero(np.bincount(touched)))
         if not is_fresh:
-            return self._commit()
+            self._commit()
+            return int(state.moved_counts.sum())
         changed = np.count_nonzero(state.labels != state.proposed)
         state.labels[:] = state.proposed
         state.members[:] = np.bincount(state.labels, minlength=len(state.members))
@@ -202,114 +189,3 @@ def _reach(data: Dataset, axes: Axes) -> float:
     """How far a centre moves if each mean is off by its attribute's largest magnitude."""
     magnitudes = np.fmax(-data.extremes.lowest, data.extremes.highest)[axes.columns] / axes.scale
     return float(np.nansum(magnitudes[~axes.is_nominal]))
-
-
-@kernel
-def _assign(
-    axes: Axes,
-    values: Floats,
-    has_gaps: int,
-    state: _State,
-    kind_of_row: Ints,
-    competes: Bools,
-    block: Block,
-    share: int,
-) -> int:
-    """Propose labels for the rows whose lead may be gone. Returns how many need the exact centres to decide."""
-    due, undecided = state.due[state.share_starts[share] :][: _collect_due(state, share)], 0
-    for first in range(0, len(due), len(block.totals)):
-        rows = due[first:]
-        count = load_block(axes, values, rows, block)
-        for cluster in range(state.live[0]):
-            prefetch_next(values, rows, count, cluster, state.live[0])
-            measure_block(axes, block.coordinates, count, has_gaps, state.points[cluster], block.totals)
-            if len(kind_of_row):
-                for r in lanes(count):
-                    block.totals[r] = where(competes[cluster, kind_of_row[rows[r]]], block.totals[r], np.inf)
-            keep_nearest(block, count, cluster)
-        undecided += _propose(axes, state, block, rows[:count], share)
-    return undecided
-
-
-@inline
-def _collect_due(state: _State, share: int) -> int:
-    first, stop, margin, count = state.share_starts[share], state.share_starts[share + 1], state.margin[0], 0
-    leads, proposed, due = state.lead[first:stop], state.proposed[first:stop], state.due[first:stop]
-    for place in range(len(leads)):
-        due[unsigned(count)] = first + place
-        count += not leads[place] > state.drift[unsigned(proposed[place])] + margin
-    return count
-
-
-@inline
-def _propose(axes: Axes, state: _State, block: Block, rows: Ints, share: int) -> int:
-    leads, margin, undecided = block.totals, state.margin[0], 0
-    for r in lanes(len(rows)):
-        nearest, runner_up = finish(axes, block.best[r]), finish(axes, block.second[r])
-        leads[r] = runner_up * (1 - state.rounding) - nearest * (1 + state.rounding) - _UNDERFLOW
-    moved, moved_count = state.moved[state.share_starts[share] :], state.moved_counts[share]
-    for place in range(len(rows)):
-        row, cluster = unsigned(rows[place]), int(block.winner[place])
-        if cluster != state.proposed[row] == state.labels[row]:
-            moved[moved_count] = row
-            moved_count += 1
-        state.proposed[row] = cluster
-        state.lead[row] = (leads[place] + state.drift[unsigned(cluster)]) * (1 - 2 * _EPSILON)
-        if margin > 0 and leads[place] <= margin:
-            state.lead[row] = -np.inf
-            undecided += 1
-    state.moved_counts[share] = moved_count
-    return undecided
-
-
-@kernel
-def _commit(values: Floats, state: _State, totals: Tally, may_follow: int) -> int:
-    changed = 0
-    for share in range(len(state.moved_counts)):
-        moved = state.moved[state.share_starts[share] :][: state.moved_counts[share]]
-        for place in range(len(moved)):
-            prefetch(values, moved[min(place + 8, len(moved) - 1)])
-            row = moved[place]
-            old, new = state.labels[row], state.proposed[row]
-            if old == new:
-                continue
-            changed += 1
-            state.labels[row] = new
-            for step in (-1, 1):
-                cluster = old if step < 0 else new
-                if may_follow:
-                    size = float(state.members[cluster])
-                    state.wear[cluster] = (state.wear[cluster] if state.wear[cluster] else size * size) + size + 1
-                    add_row(totals, cluster, values[row], float(step))
-                state.members[cluster] += step
-    return changed
-
-
-@kernel
-def _move_centres(axes: Axes, state: _State, totals: Tally, medians: Floats, reach: float) -> None:
-    """Make the centres from the totals, closing the gaps of empty clusters, and account for how far they moved."""
-    point, live = state.points[len(state.points) - 1], 0
-    farthest = next_farthest = error = 0.0
-    for cluster in range(state.live[0]):
-        size = float(state.members[cluster])
-        if size == 0:
-            continue
-        if len(medians):
-            for j in lanes(medians.shape[1]):
-                state.centres[live, j] = medians[cluster, j]
-        else:
-            write_means(totals, cluster, state.centres[live])
-        write_modes(totals, cluster, state.centres[live])
-        place_point(axes, state.centres[live], point)
-        move = finish(axes, pair_total(axes, point, state.points[live]))
-        for axis in lanes(len(point)):
-            state.points[live, axis] = point[axis]
-        state.moves[live] = move
-        farthest, next_farthest = max(farthest, move), max(next_farthest, min(farthest, move))
-        if state.wear[cluster]:
-            error = max(error, _EPSILON * reach * (state.wear[cluster] / size + size + 8))
-        live += 1
-    state.margin[0] = 2 * error
-    for cluster in range(live):
-        rival = next_farthest if state.moves[cluster] == farthest else farthest
-        state.drift[cluster] = (state.drift[cluster] + state.moves[cluster] + rival) * (1 + state.rounding)
