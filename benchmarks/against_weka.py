@@ -38,18 +38,3 @@ class AgainstWeka(NamedTuple):
         model = ours.output.partition("(full training set) ===\n\n")[2].partition("\n\nTime taken")[0]
         assert model in weka.output or name == "Canopy", f"{self.title}: the model is not Weka's"
         return Measured("Weka", weka_seconds, our_seconds, ours.peak_bytes)
-
-
-CASES = [
-    AgainstWeka("SimpleKMeans -N 3 -c last", None, Target(1.5), rounds=20),
-    AgainstWeka("EM -N 3 -c last", None, Target(1), rounds=20),
-    AgainstWeka("EM -c last", None, Target(1), rounds=10),
-    AgainstWeka("Canopy -c last", None, Target(1), rounds=20),
-    AgainstWeka("FarthestFirst -N 3 -c last", None, Target(1), rounds=20),
-    AgainstWeka("SimpleKMeans -N 20", (100_000, 20, 20), Target(25), rounds=2),
-    AgainstWeka("SimpleKMeans -N 20", (1_000_000, 20, 20), Target(100, gigabytes=1)),
-    AgainstWeka("SimpleKMeans -N 20 -A ManhattanDistance", (100_000, 20, 20), Target()),
-    AgainstWeka("EM -N 10", (50_000, 14, 10), Target(15)),
-    AgainstWeka("FarthestFirst -N 20", (1_000_000, 20, 20), Target()),
-    AgainstWeka("Canopy", (1_000_000, 20, 20), Target()),
-]

@@ -76,5 +76,7 @@ def dataset(rows, *attributes):
 
 
 def recorded_cases():
-    lines = (FIXTURES / "recorded" / "cases.tsv").read_text("utf-8").splitlines()
+    lines = (
+        line for table in sorted(FIXTURES.glob("recorded/*.tsv")) for line in table.read_text("utf-8").splitlines()
+    )
     return {name: shlex.split(arguments) for name, arguments in (line.split("\t") for line in lines)}

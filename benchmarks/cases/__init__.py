@@ -1,0 +1,1 @@
+"""Each module has a list `CASES`. A case has a `title`, a `target` and `measure()`."""
