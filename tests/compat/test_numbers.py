@@ -2,7 +2,16 @@ import math
 
 import pytest
 
-from wekaclust.compat.numbers import aligned, digit_count, fixed, java_double, java_format, parse_double, positional
+from wekaclust.compat.numbers import (
+    aligned,
+    decimal_pattern,
+    digit_count,
+    fixed,
+    java_double,
+    java_format,
+    parse_double,
+    positional,
+)
 from wekaclust.compat.text import length, quote
 
 
@@ -76,3 +85,9 @@ def test_parse_double_has_javas_syntax():
 def test_quoting():
     assert [quote(text) for text in ("a?", "é", "?", "", "it's 5%")] == ["a?", "é", "'?'", "''", r"'it\'s 5\%'"]
     assert length("a中😀") == 4
+
+
+def test_decimal_pattern_rounds_half_to_even():
+    values = [0.25, 0, 0.015625, 5e-6, -1e-9, 1.2345678901234568e22, -math.inf, math.nan]
+    expected = ["0.25", "0", "0.01562", "0", "-0", "12345678901234568000000", "-∞", "NaN"]
+    assert [decimal_pattern(value, 5) for value in values] == expected

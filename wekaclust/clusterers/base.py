@@ -19,6 +19,10 @@ class Clusterer(Scheme):
         """Learn from every attribute of `data`, which is left as it is."""
         raise NotImplementedError
 
+    def fit_incrementally(self, data: Dataset) -> "Model":
+        """As Weka's command line trains: row by row in file order, where the scheme can be updated."""
+        return self.fit(data)
+
     def inherits_in_weka(self, first: "Model", second: "Model") -> bool:
         """Whether Weka's second model in a split would be another, because its first build leaves state behind."""
         return first.scheme != self and second.cluster_count > first.cluster_count
@@ -52,6 +56,14 @@ class Model:
     def score_training(self, data: Dataset) -> Assignment:
         """The same for the rows that the model was fitted to, whose clusters it knows."""
         return Assignment(self.labels)
+
+    def score_after_training(self, training: Dataset, data: Dataset) -> Assignment:
+        """As Weka's command line scores a test file. Scoring the training rows first leaves traces in Cobweb."""
+        return self.score(data)
+
+    def graph(self) -> str | None:
+        """The text of Weka's `-g`, for a model that is a tree."""
+        return None
 
     def describe(self) -> str:
         """Weka's text for this model."""

@@ -79,6 +79,18 @@ def java_format(value: float, decimals: int) -> str:
     return _sign(value) + _with_point((one_more + 5) // 10, decimals)
 
 
+def decimal_pattern(value: float, decimals: int) -> str:
+    """Java's `DecimalFormat("#.##")` with so many places: the exact value rounded half to even."""
+    if math.isinf(value):
+        return f"{_sign(value)}∞"
+    text = positional(value)
+    if len(text.partition(".")[2]) <= decimals:
+        return text
+    if abs(value) == float(f"5e-{decimals + 1}") and decimals > 2:
+        return f"{_sign(value)}0"  # Java takes this one for an exact tie
+    return f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+
+
 def log10_by_ln(value: float) -> float:
     """Weka sizes columns with this quotient, which falls just short of 3 at 1000."""
     return math.log(value) / math.log(10)
