@@ -76,3 +76,22 @@ def random_mode(draw, table, stem):
     arguments += {"split": ["--split", draw.choice([50, 66, 90])], "classes": ["-c", "class"]}.get(mode, [])
     ignored = ["last"] * (draw.random() < 0.5) + ["1"] * (table.width > 1 and draw.random() < 0.2)
     return arguments + ["--ignore", ",".join(ignored)] * bool(ignored)
+
+
+def random_filter(draw):
+    ranged = [("-R", "1", "first-last", "last"), ("-V",)]
+    filters = {
+        "Remove": [("-R", "last", "1"), ("-V",)],
+        "RemoveType": [("-T", "nominal", "numeric"), ("-V",)],
+        "RemoveUseless": [("-M", 5, 20)],
+        "Normalize": [("-S", 2, 0.3), ("-T", -1, 5)],
+        "Standardize": [],
+        "Center": [],
+        "ReplaceMissingValues": [],
+        "NominalToBinary": [("-A",), ("-N",), *ranged],
+        "NumericToNominal": ranged,
+        "Discretize": [("-B", 1, 2, 4, 7), ("-F",), ("-M", 3, 7.5), ("-Y",), ("-precision", 4, 9), *ranged],
+    }
+    name = draw.choice([*filters, "Discretize", "RemoveDuplicates"])
+    package = "attribute" if name in filters else "instance"
+    return [f"weka.filters.unsupervised.{package}.{name}", *some(draw, *filters.get(name, []))]

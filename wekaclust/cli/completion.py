@@ -1,6 +1,7 @@
 """`wekaclust completion`, and the completions that come from the schemes' declarations."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
@@ -41,7 +42,8 @@ def scheme_words(ctx: click.Context, parameter: click.Parameter | None, incomple
     options = _options_in_force(words)
     if (last := options.get(words[-1])) and last.placeholder:
         return _starting_with(incomplete, last.completions())
-    unused = (option for flag, option in options.items() if option.repeatable or flag not in words)
+    given = list(takewhile(lambda word: word != "--", reversed(words)))
+    unused = (option for flag, option in options.items() if option.repeatable or flag not in given)
     return [CompletionItem(option.flag, help=option.summary) for option in unused if option.flag.startswith(incomplete)]
 
 
@@ -52,7 +54,12 @@ def _options_in_force(words: Sequence[str]) -> dict[str, Option]:
         scheme_type = registry.load(registry.resolve(words[0]))
     except OptionError:
         return {}
-    return {option.flag: option for option in options_of(scheme_type).values()}
+    options = {option.flag: option for option in options_of(scheme_type).values()}
+    if "--" not in words or "-W" not in options:
+        return options
+    end = words.index("--")
+    inner = words[words.index("-W") + 1] if "-W" in words[:end] else options["-W"].default
+    return _options_in_force([inner, *words[end + 1 :]])
 
 
 def _starting_with(incomplete: str, words: Iterable[str]) -> list[CompletionItem]:

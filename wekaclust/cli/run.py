@@ -68,7 +68,8 @@ def command(
         from wekaclust.report.assignments import check_save_path, save_assignments
 
         check_save_path(save)
-    check_outputs([save, None if output == "-" else output], [train, test])
+    scheme_inputs, scheme_outputs = scheme.files()
+    check_outputs([save, None if output == "-" else output, *scheme_outputs], [train, test, *scheme_inputs])
     data = read(train, encoding=encoding)
     test_data = None if test is None else read(test, encoding=encoding)
     result = run(scheme, data, test=test_data, split=percent, class_attribute=class_attribute, ignore=ignore)

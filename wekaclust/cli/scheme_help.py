@@ -11,6 +11,10 @@ from wekaclust.scheme.options import Number, Option
 _USAGES = {
     registry.CLUSTERER: "{name} [OPTIONS] -t FILE [RUN OPTIONS]",
     registry.DISTANCE: 'CLUSTERER -A "{name} [OPTIONS]" -t FILE',
+    registry.FILTER: 'FilteredClusterer -F "{name} [OPTIONS]" -W CLUSTERER -t FILE',
+    registry.TOKENIZER: r'FilteredClusterer -F "StringToWordVector -tokenizer \"{name} [OPTIONS]\"" ...',
+    registry.STEMMER: 'FilteredClusterer -F "StringToWordVector -stemmer {name}" ...',
+    registry.STOPWORDS: r'FilteredClusterer -F "StringToWordVector -stopwords-handler \"{name} [OPTIONS]\"" ...',
 }
 
 

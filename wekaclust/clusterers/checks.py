@@ -1,12 +1,12 @@
 """What a clusterer asks of its data before it starts."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from wekaclust.compat.numbers import LARGEST_DOUBLE
-from wekaclust.data.dataset import DATE, Dataset
+from wekaclust.data.dataset import DATE, NUMBER_KINDS, Dataset
+from wekaclust.data.finite import refuse_infinite as refuse_infinite
+from wekaclust.data.finite import refuse_large as refuse_large
 from wekaclust.errors import DataError, ignore_advice, shown
 from wekaclust.progress import note
 
@@ -35,23 +35,9 @@ def check_training_data(
     refuse_large(scheme, data, squared=False)
 
 
-def refuse_infinite(data: Dataset) -> None:
-    lowest, highest, _ = data.extremes
-    for column in np.flatnonzero(np.isinf(lowest) | np.isinf(highest))[:1]:
-        attribute = data.attributes[column]
-        place = attribute.infinite_at or f"row {np.isinf(data.values[:, column]).argmax() + 1}"
-        raise DataError(f"{place}: {shown(attribute.name)} has an infinite value. Write ? if it is missing.")
-
-
-def refuse_large(scheme: str, data: Dataset, squared: bool) -> None:
-    """Refuse values whose sums, or sums of squares, would overflow."""
-    room = LARGEST_DOUBLE / (2 * max(data.weights.sum(), len(data)))
-    limit = min(math.sqrt(room / (2 * len(data.attributes))), room / math.sqrt(LARGEST_DOUBLE)) if squared else room
-    magnitudes = np.fmax(-data.extremes.lowest, data.extremes.highest)
-    for column in np.flatnonzero(magnitudes > limit)[:1]:
-        name = data.attributes[column].name
-        cause = f"the values of {shown(name)} are too large for {scheme}: {magnitudes[column]:.3g} would overflow."
-        raise DataError(f"{cause} Rescale it, or leave it out with {ignore_advice([name])}.")
+def refuse_single_row(scheme: str, data: Dataset) -> None:
+    if data.weights.sum() <= 1 and data.columns_of(*NUMBER_KINDS):
+        raise DataError(f"{scheme} needs at least 2 rows, or weights that add up to more than 1, to find a deviation.")
 
 
 def _check_kinds(scheme: str, data: Dataset, kinds: Sequence[str]) -> None:

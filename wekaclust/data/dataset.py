@@ -86,11 +86,11 @@ class Dataset:
 
     @cached_property
     def extremes(self) -> Extremes:
-        lowest = _reduce_columns(np.minimum, self.values)
+        lowest = _reduce_columns(np.minimum, self.cells)
         has_missing = np.isnan(lowest)
         if has_missing.any():
-            lowest = _reduce_columns(np.fmin, self.values)
-        return Extremes(lowest, _reduce_columns(np.fmax, self.values), has_missing & (len(self) > 0))
+            lowest = _reduce_columns(np.fmin, self.cells)
+        return Extremes(lowest, _reduce_columns(np.fmax, self.cells), has_missing & (len(self) > 0))
 
     @property
     def names(self) -> list[str]:
@@ -118,6 +118,9 @@ class Dataset:
         dropped = set(columns)
         return self.select([column for column in range(len(self.attributes)) if column not in dropped])
 
+    def sparse_cells(self) -> SparseRows:
+        return self.cells if isinstance(self.cells, SparseRows) else SparseRows.from_dense(self.cells)
+
     def sparse_flags(self) -> Bools:
         return np.zeros(len(self), dtype=bool) if self.written_sparse is None else self.written_sparse
 
@@ -134,8 +137,10 @@ def _are_indices(column: Floats, label_count: int) -> bool:
     return bool(((present >= 0) & (present < label_count) & (present == np.floor(present))).all())
 
 
-def _reduce_columns(operation: np.ufunc, values: Floats) -> Floats:
+def _reduce_columns(operation: np.ufunc, values: Floats | SparseRows) -> Floats:
     """numpy is slow along the long axis of a narrow matrix, so many rows are first laid side by side."""
+    if isinstance(values, SparseRows):
+        return values.reduce_columns(operation) if values.height else np.full(values.width, np.nan)
     count, width = values.shape
     if not values.size:
         return np.full(width, np.nan)

@@ -47,11 +47,27 @@ class SparseRows(NamedTuple):
         values[self.row_of_entries(), self.columns] = self.entries
         return values
 
+    def reduce_columns(self, operation: np.ufunc) -> Floats:
+        """The minimum or maximum of each column, zeros included, without the dense matrix. There must be rows."""
+        reduced = np.zeros(self.width)
+        in_full_column = (np.bincount(self.columns, minlength=self.width) == self.height)[self.columns]
+        reduced[self.columns[in_full_column]] = self.entries[in_full_column]
+        with np.errstate(invalid="ignore"):
+            operation.at(reduced, self.columns, self.entries)
+        return reduced
+
     def take(self, rows: Ints) -> "SparseRows":
         lengths = self.starts[rows + 1] - self.starts[rows]
         starts = np.concatenate([[0], lengths.cumsum()])
         places = np.repeat(self.starts[rows] - starts[:-1], lengths) + np.arange(starts[-1])
         return SparseRows(starts, self.columns[places], self.entries[places], self.width)
+
+    def beside(self, other: "SparseRows") -> "SparseRows":
+        """These columns and then the other's."""
+        order = np.argsort(np.concatenate([self.row_of_entries(), other.row_of_entries()]), kind="stable")
+        columns = np.concatenate([self.columns, self.width + other.columns])[order]
+        entries = np.concatenate([self.entries, other.entries])[order]
+        return SparseRows(self.starts + other.starts, columns, entries, self.width + other.width)
 
     def select(self, columns: Sequence[int]) -> "SparseRows":
         """The columns must differ from each other."""

@@ -92,13 +92,12 @@ def distance_option(flag: str = "-A", summary: str = "Distance function, with it
 
 
 def _note_unseen_zeros(data: Dataset) -> None:
-    """Weka's ranges miss the zeros that follow a sparse row's last stored value, except in the first row."""
+    """Weka's ranges miss the zeros that follow a sparse row's last stored value."""
     if data.written_sparse is None or len(data) < 2:
         return
     is_stored = data.values != 0
     stored_width = np.where(is_stored.any(axis=1), is_stored.shape[1] - is_stored[:, ::-1].argmax(axis=1), 0)
     seen_width = np.where(data.written_sparse, stored_width, is_stored.shape[1])
-    seen_width[0] = is_stored.shape[1]
     has_seen_zero = (~is_stored & (np.arange(is_stored.shape[1]) < seen_width[:, None])).any(axis=0)
     lowest, highest, _ = data.extremes
     if (((lowest == 0) != (highest == 0)) & ~has_seen_zero)[data.columns_of(NUMERIC)].any():

@@ -24,7 +24,7 @@ class Mode(NamedTuple):
     test: Dataset | None
     split: int | None
     class_column: int | None
-    ignored: tuple[int, ...]  # ascending, without the class
+    ignored: tuple[int, ...]  # ascending
 
 
 class Fit(NamedTuple):
@@ -66,7 +66,7 @@ def run(
         test = Dataset.from_array(test, data.attributes)
     class_column = None if class_attribute is None else _class_column(data, class_attribute)
     ignored = find_columns([ignore] if isinstance(ignore, str | int) else ignore, data.names, "--ignore")
-    mode = Mode(test, split, class_column, tuple(column for column in ignored if column != class_column))
+    mode = Mode(test, split, class_column, tuple(ignored))
     train = training_rows(data, mode)
     if split is not None:
         return _run_split(clusterer, data, train, mode, split)
@@ -87,10 +87,10 @@ def check_mode(test: object, split: int | None, class_attribute: object) -> None
 
 def training_rows(data: Dataset, mode: Mode) -> Dataset:
     """Without the ignored attributes and the class, and with the relation name that Weka's Remove leaves."""
-    suffix = f"{_REMOVE}-R{range_text(mode.ignored)}" if mode.ignored else ""
-    left_out = list(mode.ignored)
+    left_out = [column for column in mode.ignored if column != mode.class_column]
+    suffix = _REMOVE * bool(mode.ignored) + (f"-R{range_text(left_out)}" if left_out else "")
     if (column := mode.class_column) is not None:
-        suffix = f"{suffix or _REMOVE}{_REMOVE}-R{1 + column - sum(each < column for each in left_out)}"
+        suffix += f"{_REMOVE}-R{1 + column - sum(each < column for each in left_out)}"
         left_out.append(column)
     if len(left_out) == len(data.attributes):
         raise OptionError("no attributes are left to cluster: all are ignored or the class.")

@@ -12,6 +12,7 @@ from wekaclust.scheme.words import join_words, split_words
 
 # Each level doubles the backslashes of the Scheme line.
 DEEPEST_NESTING = 12
+END_OF_OPTIONS = "--"
 _depth = ContextVar("depth", default=0)
 
 
@@ -35,8 +36,22 @@ class Scheme:
 
     def option_words(self) -> list[str]:
         echoed = self.as_echoed()
-        declared = options_of(type(self)).items()
-        return [word for name, option in declared if option.echoed for word in option.words(getattr(echoed, name))]
+        values = [(option, getattr(echoed, name)) for name, option in options_of(type(self)).items() if option.echoed]
+        words = [word for option, value in values for word in option.words(value)]
+        for option, value in values:
+            if isinstance(option, Wrapped):
+                words += [END_OF_OPTIONS, *value.option_words()]
+        return words
+
+    def inner_schemes(self) -> Iterator["Scheme"]:
+        for name in options_of(type(self)):
+            value = getattr(self, name)
+            yield from (each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, Scheme))
+
+    def files(self) -> tuple[list[str], list[str]]:
+        """The files that its options, and those of the schemes inside it, read and write."""
+        inner = [scheme.files() for scheme in self.inner_schemes()]
+        return [path for inputs, _ in inner for path in inputs], [path for _, outputs in inner for path in outputs]
 
     def __str__(self) -> str:
         """The Scheme line. As in Weka, a space follows the name even if no option does."""
@@ -71,27 +86,36 @@ def parse_scheme(scheme: str | Sequence[str], kind: str, other_flags: Sequence[s
 
 def _read_options(scheme_type: Any, words: Iterator[str], other_flags: Sequence[str]) -> dict[str, Any]:
     by_flag = {option.flag: (name, option) for name, option in options_of(scheme_type).items()}
+    wrapped = next(((name, option) for name, option in by_flag.values() if isinstance(option, Wrapped)), None)
     values: dict[str, Any] = {}
+    given: dict[str, str] = {}
     for word in words:
         if not word:
             continue
+        if word == END_OF_OPTIONS and wrapped:
+            inner = given.get(wrapped[0], wrapped[1].default)
+            values[wrapped[0]] = parse_scheme([inner, *words], registry.CLUSTERER, other_flags)
+            break
         if word not in by_flag:
             raise _unknown(word, scheme_type, values, [*by_flag, *other_flags])
         name, option = by_flag[word]
-        if name in values:
+        if name in values and not option.repeatable:
             raise OptionError(f"{word} is given twice.")
         if not option.placeholder:
             values[name] = True
         elif (value := next(words, None)) is None or value in by_flag:
             raise OptionError(f"{word} needs a value: {option.expected()}.")
         elif value:  # as in Weka, an empty word asks for the default
-            values[name] = option.read(value)
+            given[name] = value
+            values[name] = (*values.get(name, ()), option.read(value)) if option.repeatable else option.read(value)
     return values
 
 
 def _unknown(word: str, scheme_type: Any, values: dict[str, Any], flags: Sequence[str]) -> OptionError:
     for name, inner in values.items():
         if isinstance(inner, Scheme) and any(word == option.flag for option in options_of(type(inner)).values()):
+            if isinstance(options_of(scheme_type)[name], Wrapped):
+                return OptionError(f"{word} is an option of {inner.name}. Put -- before the wrapped scheme's options.")
             example = f'{options_of(scheme_type)[name].flag} "{inner.name} {word} ..."'
             return OptionError(f"{word} is an option of {inner.name}. Quote the two together: {example}.")
     glued = next((flag for flag in flags if word.startswith(flag) and word[len(flag) :].lstrip("=").isdigit()), None)
@@ -118,11 +142,43 @@ class Nested(Option):
     def expected(self) -> str:
         return f"a {self.kind}"
 
+    def text(self, value: Any) -> str:
+        """Weka keeps the space after a filter that has no options, and trims it elsewhere."""
+        return str(value) if self.kind == registry.FILTER else str(value).removesuffix(" ")
+
     def completions(self) -> Sequence[str]:
         return [registry.short_name(name) for name in registry.SCHEMES[self.kind]]
 
     def as_field(self) -> Any:
         return field(default_factory=lambda: self.read(self.default), metadata={"option": self})
+
+
+class Wrapped(Nested):
+    """A clusterer given by name, whose options follow `--`."""
+
+    placeholder = "CLUSTERER"
+
+    def text(self, value: Any) -> str:
+        return value if isinstance(value, str) else value.full_name
+
+
+class NestedList(Nested):
+    """A nested scheme that may be given any number of times."""
+
+    repeatable = True
+
+    def accepts(self, value: Any) -> bool:
+        return isinstance(value, tuple) and all(Nested.accepts(self, each) for each in value)
+
+    def words(self, value: Any) -> list[str]:
+        return [word for each in value for word in Nested.words(self, each)]
+
+    def as_field(self) -> Any:
+        return field(default_factory=lambda: (self.read(self.default),), metadata={"option": self})
+
+
+def wrapped_option(default: str) -> Any:
+    return Wrapped("-W", default, "The clusterer. Its own options follow `--`.", registry.CLUSTERER).as_field()
 
 
 def nested_option(flag: str, default: str, summary: str, kind: str) -> Any:

@@ -6,6 +6,8 @@ from typing import Any
 from wekaclust.errors import OptionError, shown, suggestion
 
 CLUSTERER, FILTER, DISTANCE = "clusterer", "filter", "distance"
+TOKENIZER, STEMMER, STOPWORDS = "tokenizer", "stemmer", "stop word list"
+_ATTRIBUTE = "weka.filters.unsupervised.attribute."
 
 SCHEMES = {
     CLUSTERER: {
@@ -13,6 +15,34 @@ SCHEMES = {
         "weka.clusterers.EM": "clusterers.mixture.em",
         "weka.clusterers.Canopy": "clusterers.partition.canopy",
         "weka.clusterers.FarthestFirst": "clusterers.partition.farthest_first",
+        "weka.clusterers.HierarchicalClusterer": "clusterers.hierarchy.hierarchical",
+        "weka.clusterers.Cobweb": "clusterers.hierarchy.cobweb",
+        "weka.clusterers.DBSCAN": "clusterers.density.dbscan",
+        "weka.clusterers.OPTICS": "clusterers.density.optics",
+        "weka.clusterers.XMeans": "clusterers.partition.xmeans",
+        "weka.clusterers.CascadeSimpleKMeans": "clusterers.partition.cascade",
+        "weka.clusterers.sIB": "clusterers.partition.sib",
+        "weka.clusterers.CLOPE": "clusterers.partition.clope",
+        "weka.clusterers.MakeDensityBasedClusterer": "clusterers.meta.density_based",
+        "weka.clusterers.FilteredClusterer": "clusterers.meta.filtered",
+    },
+    FILTER: {
+        "weka.filters.AllFilter": "filters.multi",
+        "weka.filters.MultiFilter": "filters.multi",
+        _ATTRIBUTE + "Remove": "filters.remove",
+        _ATTRIBUTE + "RemoveType": "filters.remove",
+        _ATTRIBUTE + "RemoveUseless": "filters.remove",
+        "weka.filters.unsupervised.instance.RemoveDuplicates": "filters.duplicates",
+        _ATTRIBUTE + "Normalize": "filters.scaling",
+        _ATTRIBUTE + "Standardize": "filters.scaling",
+        _ATTRIBUTE + "Center": "filters.scaling",
+        _ATTRIBUTE + "ReplaceMissingValues": "filters.replace_missing",
+        _ATTRIBUTE + "NominalToBinary": "filters.binary",
+        _ATTRIBUTE + "NumericToNominal": "filters.nominal",
+        _ATTRIBUTE + "StringToNominal": "filters.nominal",
+        _ATTRIBUTE + "Discretize": "filters.discretize",
+        _ATTRIBUTE + "PrincipalComponents": "filters.components",
+        _ATTRIBUTE + "StringToWordVector": "filters.word_vector",
     },
     DISTANCE: {
         "weka.core.EuclideanDistance": "distance.functions",
@@ -20,6 +50,14 @@ SCHEMES = {
         "weka.core.ChebyshevDistance": "distance.functions",
         "weka.core.MinkowskiDistance": "distance.functions",
     },
+    TOKENIZER: {
+        "weka.core.tokenizers.WordTokenizer": "filters.tokens",
+        "weka.core.tokenizers.AlphabeticTokenizer": "filters.tokens",
+        "weka.core.tokenizers.NGramTokenizer": "filters.tokens",
+        "weka.core.tokenizers.CharacterNGramTokenizer": "filters.tokens",
+    },
+    STEMMER: {"weka.core.stemmers.NullStemmer": "filters.tokens"},
+    STOPWORDS: {"weka.core.stopwords.Null": "filters.tokens", "weka.core.stopwords.WordsFromFile": "filters.tokens"},
 }
 
 

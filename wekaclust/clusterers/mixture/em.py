@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.base import Clusterer
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large
+from wekaclust.clusterers.base import Clusterer, Model
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large, refuse_single_row
 from wekaclust.clusterers.mixture.densities import DensityModel, Expectation
 from wekaclust.clusterers.mixture.em_fit import fit_mixture, mean_log_density
 from wekaclust.clusterers.mixture.em_text import density_blocks, density_table
@@ -63,8 +63,7 @@ class EM(Clusterer):
     def fit(self, data: Dataset) -> "EMModel":
         check_training_data(self.name, data, (NUMERIC, NOMINAL), USES_WEIGHTS, self.unchecked)
         refuse_large(self.name, data, squared=True)
-        if data.weights.sum() <= 1 and data.columns_of(*NUMBER_KINDS):
-            raise DataError("EM needs at least 2 rows, or weights that add up to more than 1, to find a deviation.")
+        refuse_single_row(self.name, data)
         if self.verbose and not self.debug:
             note("-V does nothing, as in Weka. -output-debug-info traces the fit.")
         fills = Fills.learn(data)
@@ -83,9 +82,13 @@ class EM(Clusterer):
         count = len(densities.priors)
         if mixture.failures and count < clusters:
             note(f"EM failed {mixture.failures} times and, as in Weka, went on with {count} of {clusters} clusters.")
-        scheme = replace(self, clusters=count) if self.clusters > 0 else self
+        # Weka's options show a cluster lost to failures, but not one that k-means could not fill.
+        scheme = replace(self, clusters=count) if mixture.failures and count < self.clusters else self
         labels = densities.score(filled).labels
         return EMModel(scheme, data.attributes, count, labels, densities, fills, mixture.iterations)
+
+    def inherits_in_weka(self, first: Model, second: Model) -> bool:
+        return first.cluster_count < second.cluster_count <= self.clusters
 
     def _offsets(self, rows: Dataset) -> Floats:
         """What to subtract from attributes that lie so far from 0 that Weka's variance would cancel."""

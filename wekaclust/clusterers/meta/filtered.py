@@ -1,0 +1,59 @@
+"""FilteredClusterer."""
+
+from dataclasses import dataclass, replace
+
+from wekaclust.clusterers.base import Assignment, Clusterer, Model
+from wekaclust.data.arff.writer import header_text
+from wekaclust.data.dataset import Dataset
+from wekaclust.errors import DataError
+from wekaclust.filters.base import Filter, Transform, unchecked_option
+from wekaclust.scheme.base import nested_option, wrapped_option
+from wekaclust.scheme.options import debug_option
+from wekaclust.scheme.registry import FILTER
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilteredClusterer(Clusterer):
+    """Run a clusterer on filtered rows. The filter learns from the training rows only."""
+
+    filter: Filter = nested_option("-F", "AllFilter", "The filter, with its options.", FILTER)
+    clusterer: Clusterer = wrapped_option("SimpleKMeans")
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def fit(self, data: Dataset) -> "FilteredModel":
+        if not len(data):
+            raise DataError(f"{self.name} has no training rows.")
+        transform, rows = self.filter.fit(data)
+        inner = self.clusterer.fit(rows)
+        labels = inner.labels if len(rows) == len(data) else inner.assign(transform.apply(data))
+        scheme = replace(self, filter=transform.scheme, clusterer=inner.scheme)
+        return FilteredModel(scheme, data.attributes, inner.cluster_count, labels, transform, rows.take([]), inner)
+
+    def inherits_in_weka(self, first: Model, second: Model) -> bool:
+        assert isinstance(first, FilteredModel)
+        assert isinstance(second, FilteredModel)
+        return self.clusterer.inherits_in_weka(first.inner, second.inner) or (
+            first.inner.scheme != self.clusterer and second.inner.scheme != first.inner.scheme
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FilteredModel(Model):
+    scheme: FilteredClusterer
+    transform: Transform
+    header: Dataset
+    inner: Model
+
+    def _score(self, data: Dataset) -> Assignment:
+        # As in Weka, the wrapper is no density model, so it has no log likelihood.
+        return self.inner.score(self.transform.apply(data))._replace(log_densities=None)
+
+    def graph(self) -> str | None:
+        return self.inner.graph()
+
+    def describe(self) -> str:
+        return (
+            f"FilteredClusterer using {self.scheme.clusterer} on data filtered through {self.scheme.filter}"
+            f"\n\nFiltered Header\n{header_text(self.header)}\n\nClusterer Model\n{self.inner.describe()}"
+        )

@@ -1,0 +1,91 @@
+"""`Filter`, which holds options, and `Transform`, which holds what was learnt from the training rows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Floats
+from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.ranges import range_columns
+from wekaclust.errors import DataError, shown
+from wekaclust.memory import require_memory
+from wekaclust.scheme.base import Scheme
+from wekaclust.scheme.options import option
+
+
+class Filter(Scheme):
+    def fit(self, data: Dataset, class_column: int | None = None) -> "Fitted":
+        """Learn from the rows and filter them. Most filters leave the class, if there is one, alone."""
+        transform = self.learn(data, class_column)
+        return self.fitted(transform, transform.apply(data))
+
+    def learn(self, data: Dataset, class_column: int | None) -> "Transform":
+        raise NotImplementedError
+
+    def fitted(self, transform: "Transform", rows: Dataset) -> "Fitted":
+        """Finish the filtered training rows: the relation's name records the filter."""
+        if len(set(rows.names)) < len(rows.attributes):
+            ((name, _),) = Counter(rows.names).most_common(1)
+            raise DataError(f"{self.name} would give two attributes the name {shown(name)}. Rename or remove one.")
+        options = "".join(word.strip() for word in transform.scheme.option_words())
+        return Fitted(transform, replace(rows, relation=f"{rows.relation}-{self.full_name}{options}"))
+
+    def chosen(self, data: Dataset, attributes: str, invert: bool, *kinds: str) -> list[int]:
+        """The columns of these kinds that the filter's range selects."""
+        columns = range_columns(attributes, len(data.attributes), invert, f"{self.name} -R")
+        return sorted(set(columns).intersection(data.columns_of(*kinds)))
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """Passes rows through. A subclass adds what it learnt."""
+
+    scheme: Filter  # as it stands after learning
+
+    def apply(self, data: Dataset) -> Dataset:
+        """To rows with the training rows' attributes, which may have gained labels. Every row is kept."""
+        return data
+
+
+class Fitted(NamedTuple):
+    transform: Transform
+    rows: Dataset
+
+
+def with_columns(data: Dataset, replacements: Mapping[int, tuple[Sequence[Attribute], Floats]]) -> Dataset:
+    """Put new attributes, with their rows x attributes values, in the place of these columns."""
+    if not replacements:
+        return data
+    attributes: list[Attribute] = []
+    parts = []
+    for column, attribute in enumerate(data.attributes):
+        new_attributes, values = replacements.get(column) or ([attribute], data.values[:, column])
+        attributes += new_attributes
+        parts.append(values.reshape(len(data), len(new_attributes)))
+    require_room(len(data), len(attributes))
+    cells = np.concatenate(parts, axis=1, out=np.empty((len(data), len(attributes))))
+    return replace(data, attributes=tuple(attributes), cells=cells)
+
+
+def require_room(rows: int, columns: int) -> None:
+    purpose = f"filtering into {rows:,} rows by {columns:,} attributes"
+    require_memory(16 * rows * columns, purpose, "Leave attributes with many labels out of the filter's range.")
+
+
+def invert_option() -> bool:
+    return option("-V", False, "Take the attributes that -R leaves out.")
+
+
+def class_too_option() -> bool:
+    return option("-unset-class-temporarily", False, "Treat the class like any other attribute.")
+
+
+def spread_weight_option() -> bool:
+    return option("-spread-attribute-weight", False, "Divide an attribute's weight among those made from it.")
+
+
+def unchecked_option() -> bool:
+    return option("-do-not-check-capabilities", False, "Accepted as in Weka; it changes nothing.")

@@ -1,0 +1,60 @@
+"""NominalToBinary."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
+from wekaclust.filters.base import (
+    Filter,
+    Transform,
+    invert_option,
+    require_room,
+    spread_weight_option,
+    unchecked_option,
+    with_columns,
+)
+from wekaclust.scheme.options import debug_option, option, range_option
+
+
+@dataclass(frozen=True, eq=False)
+class Indicators(Transform):
+    # For each column replaced: its new attributes, and the first of the consecutive labels that they indicate.
+    replaced: list[tuple[int, list[Attribute], int]]
+
+    def apply(self, data: Dataset) -> Dataset:
+        require_room(len(data), sum(len(attributes) for _, attributes, _ in self.replaced))
+        replacements = {}
+        for column, attributes, first_label in self.replaced:
+            labels = data.values[:, [column]]
+            indicators = labels == first_label + np.arange(len(attributes))
+            replacements[column] = (attributes, np.where(np.isnan(labels), np.nan, indicators))
+        return with_columns(data, replacements)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NominalToBinary(Filter):
+    """Replace a nominal attribute with an indicator for each label, or with one indicator if it has two."""
+
+    stay_nominal: bool = option("-N", False, "Make the indicators nominal, {f,t}, rather than numeric.")
+    every_label: bool = option("-A", False, "An indicator for each label even if there are only two.")
+    attributes: str = range_option("-R", "first-last", "The attributes to replace.")
+    invert: bool = invert_option()
+    spread_weight: bool = spread_weight_option()
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Indicators:
+        replaced = []
+        for column in self.chosen(data, self.attributes, self.invert, NOMINAL):
+            name, _, labels, *_ = attribute = data.attributes[column]
+            if column == class_column:
+                continue
+            if len(labels) > 2 or self.every_label:
+                kind = Attribute("", NOMINAL, ("f", "t")) if self.stay_nominal else Attribute("")
+                weight = attribute.weight / max(1, len(labels)) if self.spread_weight else attribute.weight
+                replaced.append((column, [kind._replace(name=f"{name}={label}", weight=weight) for label in labels], 0))
+            elif not self.stay_nominal:
+                name = f"{name}={labels[1]}" if len(labels) == 2 else name
+                replaced.append((column, [Attribute(name, weight=attribute.weight)], 1))
+        return Indicators(self, replaced)

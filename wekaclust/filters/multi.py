@@ -1,0 +1,50 @@
+"""AllFilter and MultiFilter."""
+
+from dataclasses import dataclass, replace
+
+from wekaclust.data.dataset import Dataset
+from wekaclust.filters.base import Filter, Fitted, Transform, unchecked_option
+from wekaclust.scheme.base import NestedList
+from wekaclust.scheme.options import debug_option, option
+from wekaclust.scheme.registry import FILTER
+
+
+@dataclass(frozen=True, kw_only=True)
+class AllFilter(Filter):
+    """Pass the rows through unchanged."""
+
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Transform:
+        return Transform(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MultiFilter(Filter):
+    """Apply several filters in turn, each learning from the output of the one before."""
+
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+    filters: tuple[Filter, ...] = NestedList(
+        "-F", "AllFilter", "A filter with its options. Repeatable.", FILTER
+    ).as_field()
+    seed: int = option("-S", 1, "Accepted as in Weka; none of these filters is random.")
+
+    def fit(self, data: Dataset, class_column: int | None = None) -> Fitted:
+        class_name = None if class_column is None else data.names[class_column]
+        steps = []
+        for member in self.filters:
+            step, data = member.fit(data, data.names.index(class_name) if class_name in data.names else None)
+            steps.append(step)
+        return self.fitted(Chain(replace(self, filters=tuple(step.scheme for step in steps)), tuple(steps)), data)
+
+
+@dataclass(frozen=True, eq=False)
+class Chain(Transform):
+    steps: tuple[Transform, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        for step in self.steps:
+            data = step.apply(data)
+        return data

@@ -1,0 +1,75 @@
+"""The filters that make labels of an attribute's values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wekaclust.arrays import Floats
+from wekaclust.data.arff.writer import WEKA_DECIMALS
+from wekaclust.data.cell_text import Style, cell_text
+from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, STRING, Attribute, Dataset
+from wekaclust.filters.base import Filter, Transform, invert_option, unchecked_option, with_columns
+from wekaclust.progress import note
+from wekaclust.scheme.options import debug_option, range_option
+
+_UNQUOTED = Style(",", "?", str, WEKA_DECIMALS)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling(Transform):
+    replaced: list[tuple[int, Attribute]]
+
+    def apply(self, data: Dataset) -> Dataset:
+        replacements = {}
+        for column, attribute in self.replaced:
+            indices = {label: index for index, label in enumerate(attribute.labels)}
+            distinct, places = np.unique(data.values[:, column], return_inverse=True)
+            texts = _texts(data.attributes[column], distinct)
+            if not all(text in indices for text in texts):
+                note(f"as in Weka, {self.scheme.name} makes a value that training never saw missing.")
+            labels = np.array([*(indices.get(text, np.nan) for text in texts), np.nan])  # NaN is sorted last
+            replacements[column] = ([attribute], labels[places])
+        return with_columns(data, replacements)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumericToNominal(Filter):
+    """Make a label of each distinct number or date, in ascending order."""
+
+    attributes: str = range_option("-R", "first-last", "The attributes to convert.")
+    invert: bool = invert_option()
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Labelling:
+        columns = self.chosen(data, self.attributes, self.invert, *NUMBER_KINDS)
+        return Labelling(self, [(j, _nominal(data.attributes[j], np.unique(data.values[:, j]))) for j in columns])
+
+
+@dataclass(frozen=True, kw_only=True)
+class StringToNominal(Filter):
+    """Make a label of each distinct string, in order of appearance."""
+
+    attributes: str = range_option("-R", "last", "The attributes to convert.")
+    invert: bool = invert_option()
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Labelling:
+        replaced = []
+        for column in self.chosen(data, self.attributes, self.invert, STRING):
+            values = data.values[:, column]
+            _, firsts = np.unique(values, return_index=True)
+            replaced.append((column, _nominal(data.attributes[column], values[np.sort(firsts)])))
+        return Labelling(self, replaced)
+
+
+def _nominal(attribute: Attribute, distinct: Floats) -> Attribute:
+    return Attribute(
+        attribute.name, NOMINAL, tuple(dict.fromkeys(_texts(attribute, distinct))), weight=attribute.weight
+    )
+
+
+def _texts(attribute: Attribute, values: Floats) -> list[str]:
+    """Of the values present. Zero has one label, whatever its sign."""
+    return [cell_text(attribute, value + 0.0, _UNQUOTED) for value in values.tolist() if value == value]

@@ -1,0 +1,94 @@
+"""The filters that shift and scale every numeric attribute."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wekaclust.arrays import Bools, Floats
+from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset
+from wekaclust.data.finite import refuse_infinite, refuse_large
+from wekaclust.data.statistics import Groups, deviations, tally
+from wekaclust.errors import shown
+from wekaclust.filters.base import Filter, Transform, class_too_option, unchecked_option
+from wekaclust.progress import note_difference
+from wekaclust.scheme.options import debug_option, option
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling(Transform):
+    """`(x - origin) / width * scale + shift`. A width of NaN sends every value to 0."""
+
+    is_scaled: Bools
+    origin: Floats
+    width: Floats
+    scale: float = 1.0
+    shift: float | None = None
+
+    def apply(self, data: Dataset) -> Dataset:
+        with np.errstate(all="ignore"):
+            values = data.values - self.origin
+            values /= self.width
+            if self.shift is not None:
+                values *= self.scale
+                values += self.shift
+        constant = np.flatnonzero(np.isnan(self.width))
+        values[:, constant] = np.where(np.isnan(data.values[:, constant]), np.nan, 0)
+        values[:, ~self.is_scaled] = data.values[:, ~self.is_scaled]
+        pairs = zip(data.attributes, self.is_scaled, strict=True)
+        attributes = tuple(each._replace(kind=NUMERIC, pattern="") if scaled else each for each, scaled in pairs)
+        return replace(data, attributes=attributes, cells=values)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Normalize(Filter):
+    """Scale numeric attributes to [0, 1] by the training rows' range. A constant one becomes 0."""
+
+    scale: float = option("-S", 1.0, "Width of the new range.")
+    shift: float = option("-T", 0.0, "Start of the new range.")
+    class_too: bool = class_too_option()
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Scaling:
+        is_scaled = _scaled_columns(self.name, data, None if self.class_too else class_column)
+        lowest, highest, _ = data.extremes
+        return Scaling(
+            self, is_scaled, lowest, np.where(highest > lowest, highest - lowest, np.nan), self.scale, self.shift
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Center(Filter):
+    """Subtract the training rows' mean from numeric attributes."""
+
+    class_too: bool = class_too_option()
+    debug: bool = debug_option()
+    unchecked: bool = unchecked_option()
+
+    def learn(self, data: Dataset, class_column: int | None) -> Scaling:
+        is_scaled = _scaled_columns(self.name, data, None if self.class_too else class_column)
+        means = np.nan_to_num(tally(data, Groups.whole(data)).centres()[0])
+        return Scaling(self, is_scaled, means, self._widths(data))
+
+    def _widths(self, data: Dataset) -> Floats:
+        return np.ones(len(data.attributes))
+
+
+class Standardize(Center):
+    """Give numeric attributes the mean 0 and the standard deviation 1 on the training rows."""
+
+    def _widths(self, data: Dataset) -> Floats:
+        refuse_large(self.name, data, squared=True)
+        spread = deviations(data, Groups.whole(data))[0]
+        return np.where(spread > 0, spread, 1)
+
+
+def _scaled_columns(name: str, data: Dataset, class_column: int | None) -> Bools:
+    refuse_infinite(data)
+    refuse_large(name, data, squared=False)
+    is_scaled = np.zeros(len(data.attributes), dtype=bool)
+    is_scaled[[column for column in data.columns_of(*NUMBER_KINDS) if column != class_column]] = True
+    for column in data.columns_of(DATE):
+        if is_scaled[column]:
+            note_difference(f"{name} makes the date {shown(data.names[column])} numeric; as a date it would read 1970.")
+    return is_scaled
