@@ -1,0 +1,110 @@
+"""What DBSCAN and OPTICS share: their first options, their view of the rows, and the rule for new rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from wekaclust.arrays import Bools, Ints
+from wekaclust.clusterers.base import UNCLUSTERED, Clusterer, Model
+from wekaclust.clusterers.checks import REFUSES_WEIGHTS, check_training_data
+from wekaclust.clusterers.neighbours.search import NO_ROW, kth_nearest
+from wekaclust.clusterers.neighbours.tree import Tree
+from wekaclust.compat.numbers import decimal_pattern, java_double
+from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, Dataset
+from wekaclust.distance.functions import Distance, EuclideanDistance, ManhattanDistance, distance_option
+from wekaclust.distance.space import Space
+from wekaclust.errors import OptionError
+from wekaclust.filters.missing import Fills
+from wekaclust.scheme.options import Text, option
+from wekaclust.scheme.registry import short_name
+
+_OLD_DISTANCES = {"EuclideanDataObject": EuclideanDistance, "ManhattanDataObject": ManhattanDistance}
+
+
+class _OldClassName(Text):
+    """A class of Weka 3.6, with or without its package."""
+
+    placeholder = "CLASS"
+
+    def __init__(self, flag: str, summary: str, choices: list[str]) -> None:
+        super().__init__(flag, "", summary, echoed=False)
+        self.choices = choices
+
+    def read(self, word: str) -> str:
+        return super().read(short_name(word).replace("Euclidian", "Euclidean"))  # as the earlier releases spell it
+
+    def accepts(self, value: Any) -> bool:
+        return value == "" or super().accepts(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RadiusClusterer(Clusterer):
+    """A scheme for which a row is core if it has enough rows within a radius."""
+
+    radius: float = option("-E", 0.9, "Radius of a row's neighbourhood, in the units of the distance.", minimum=0)
+    min_rows: int = option("-M", 6, "Rows within the radius that make a row core, itself included.", minimum=1)
+    distance: Distance = distance_option()
+    old_index: str = _OldClassName("-I", "Weka 3.6's index. It changes nothing.", ["SequentialDatabase"]).as_field()
+    old_distance: str = _OldClassName("-D", "Weka 3.6's way to choose the distance.", list(_OLD_DISTANCES)).as_field()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.old_distance and self.distance != EuclideanDistance():
+            raise OptionError(f"{self.name}: -A and Weka 3.6's -D both choose the distance. Give only -A.")
+
+    def as_echoed(self) -> Self:
+        distance = _OLD_DISTANCES[self.old_distance]() if self.old_distance else self.distance
+        return replace(self, distance=distance, old_index="", old_distance="")
+
+    def _survey(self, data: Dataset) -> tuple[Fills, Dataset, Space, Tree]:
+        """The fills, the filled rows, their space and their tree."""
+        check_training_data(self.name, data, (NUMERIC, NOMINAL, DATE), REFUSES_WEIGHTS)
+        fills = Fills.learn(data)
+        rows = fills.apply(data)
+        space = self.as_echoed().distance.fit(rows)
+        return fills, rows, space, Tree.build(space.axes, space.coordinates(rows.values))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RadiusModel(Model):
+    scheme: RadiusClusterer
+    rows: Dataset  # the training rows, filled
+    fills: Fills
+    space: Space
+    is_core: Bools  # of the training rows; one that has a cluster and is not core is a border row
+    seconds: float
+
+    def _nearest_core_labels(self, data: Dataset, cap: float) -> Ints:
+        """Each row takes the cluster of the nearest core row below the cap, the earliest among equals."""
+        cores = np.flatnonzero(self.is_core)
+        if not len(cores):
+            return np.full(len(data), UNCLUSTERED)
+        tree = Tree.build(self.space.axes, self.space.coordinates(self.rows.values[cores]))
+        found, _ = kth_nearest(tree, self.space.coordinates(self.fills.apply(data).values), 1, cap)
+        return np.where(found == NO_ROW, UNCLUSTERED, self.labels[cores[found]])
+
+    def _heading(self, rule_width: int, *own_lines: str) -> str:
+        seconds = decimal_pattern(int(self.seconds * 1000) / 1000, 2)
+        lines = [
+            f"{self.scheme.name} clustering results",
+            "=" * rule_width,
+            "",
+            f"Clustered DataObjects: {len(self.rows)}",
+            f"Number of attributes: {len(self.attributes)}",
+            f"Epsilon: {java_double(self.scheme.radius)}; minPoints: {self.scheme.min_rows}",
+            *own_lines,
+            "Distance-type: ",
+            f"Number of generated clusters: {self.cluster_count}",
+            f"Elapsed time: {seconds.removeprefix('0')}{'' if '.' in seconds else '.0'}",
+        ]
+        return "\n".join(lines) + "\n\n"
+
+
+def visiting_order(tree: Tree) -> Ints:
+    """The places in the order in which Weka visits their rows, which is that of the rows' numbers as text."""
+    count = len(tree.rows)
+    padded = np.arange(count)  # with zeros on the right, to the same number of digits
+    for digits in range(1, len(str(count))):
+        padded[: 10**digits] *= 10
+    return tree.by_row(np.arange(count))[padded.argsort(kind="stable")]
