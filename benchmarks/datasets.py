@@ -17,19 +17,53 @@ def blobs(rows, columns, centres, spread=1.5, seed=0):
 
 
 def blobs_file(rows, columns, centres, spread=1.5):
-    path = FOLDER / f"blobs-{rows}x{columns}-{centres}-{spread}.arff"
-    if not path.exists():
+    return _file(f"blobs-{rows}x{columns}-{centres}-{spread}.arff", _write_blobs, rows, columns, centres, spread)
+
+
+def mixed_file(rows, ending="arff"):
+    """14 numeric and 6 nominal columns with 2% missing. Half the labels need quotes."""
+    return _file(f"mixed-{rows}.{ending}", _write_mixed, rows, ending)
+
+
+def documents_file(rows, words):
+    """Sparse counts of about 50 words a row, from ten topics."""
+    return _file(f"documents-{rows}x{words}.arff", _write_documents, rows, words)
+
+
+def _file(name, write, *arguments):
+    if not (path := FOLDER / name).exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
         # In a process of its own, because a child's peak memory starts from its parent's.
         with ProcessPoolExecutor(1) as pool:
-            pool.submit(_write_blobs, path, rows, columns, centres, spread).result()
+            pool.submit(write, draft := path.with_suffix(".part"), *arguments).result()
+        draft.replace(path)
     return path
+
+
+def _header(kinds):
+    return "@relation drawn\n" + "".join(f"@attribute a{place} {kind}\n" for place, kind in enumerate(kinds)) + "@data"
 
 
 def _write_blobs(path, *shape):
     values = blobs(*shape)
-    header = "".join(f"@attribute a{column} numeric\n" for column in range(values.shape[1]))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    np.savetxt(
-        draft := path.with_suffix(".part"), values, "%.4f", ",", header=f"@relation blobs\n{header}@data", comments=""
-    )
-    draft.replace(path)
+    np.savetxt(path, values, "%.4f", ",", header=_header(["numeric"] * values.shape[1]), comments="")
+
+
+def _write_mixed(path, rows, ending):
+    quote, gap = ("'", "?") if ending == "arff" else ('"', "")
+    labels = np.array(["north", f"{quote}far east{quote}", "south", f"{quote}mid west{quote}"], dtype=object)
+    values, draw = blobs(rows, 20, 10), np.random.default_rng(1)
+    cells = np.hstack([values[:, :14].astype(object), labels[np.digitize(values[:, 14:], [-1, 0, 1])]])
+    cells[draw.random(cells.shape) < 0.02] = gap
+    header = _header(["numeric"] * 14 + ["{" + ",".join(labels) + "}"] * 6)
+    names = ",".join(f"a{place}" for place in range(20))
+    np.savetxt(path, cells, "%s", ",", header=header if ending == "arff" else names, comments="")
+
+
+def _write_documents(path, rows, words):
+    draw = np.random.default_rng(0)
+    with open(path, "w") as file:
+        print(_header(["numeric"] * words), file=file)
+        for topic in draw.integers(10, size=rows):
+            found, counts = np.unique((draw.zipf(1.2, 80) + topic * (words // 10)) % words, return_counts=True)
+            print("{" + ",".join(map("{} {}".format, found, counts)) + "}", file=file)

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from wekaclust.clusterers.base import Clusterer, Model, parse
+    from wekaclust.clusterers.model_file import load_model, save_model
     from wekaclust.data.dataset import Attribute, Dataset
     from wekaclust.data.reading import read
     from wekaclust.errors import DataError, OptionError, WekaclustError
-    from wekaclust.evaluation.modes import Run, run
+    from wekaclust.evaluation.modes import Run, apply, run
     from wekaclust.report.assignments import save_assignments
     from wekaclust.report.explorer import render
 
@@ -28,20 +29,24 @@ __all__ = [
     "OptionError",
     "Run",
     "WekaclustError",
+    "apply",
+    "load_model",
     "parse",
     "read",
     "render",
     "run",
     "save_assignments",
+    "save_model",
 ]
 
 # Names load on first use: the command line has to configure numpy before anything imports it.
 _HOMES = {
     "clusterers.base": ("Clusterer", "Model", "parse"),
+    "clusterers.model_file": ("load_model", "save_model"),
     "data.dataset": ("Attribute", "Dataset"),
     "data.reading": ("read",),
     "errors": ("DataError", "OptionError", "WekaclustError"),
-    "evaluation.modes": ("Run", "run"),
+    "evaluation.modes": ("Run", "apply", "run"),
     "report.assignments": ("save_assignments",),
     "report.explorer": ("render",),
 }

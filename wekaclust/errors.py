@@ -29,8 +29,12 @@ def shown(text: str, longest: int = 60) -> str:
     return repr(text if len(text) <= longest else text[:longest] + "...")
 
 
-def ignore_advice(names: list[str]) -> str:
-    """The `--ignore` for these attributes, ready to paste into a shell."""
+def shell_word(text: str) -> str:
+    """A user's text, ready to paste into a shell."""
     import shlex
 
-    return f"--ignore {shlex.quote(','.join(names[:10]))}{',...' if len(names) > 10 else ''}"
+    return text if text.isalnum() else shlex.quote(" ".join(text.splitlines()))
+
+
+def ignore_advice(names: list[str]) -> str:
+    return f"--ignore {shell_word(','.join(names[:10]))}{',...' if len(names) > 10 else ''}"

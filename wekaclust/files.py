@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-from wekaclust.errors import DataError
+from wekaclust.errors import DataError, suggestion
 
 FilePath = str | os.PathLike[str]
 
@@ -14,8 +14,8 @@ FilePath = str | os.PathLike[str]
 @contextmanager
 def writing(path: FilePath) -> Iterator[BinaryIO]:
     """Open a draft beside `path`, which takes its place only if the block ends without an error."""
-    with failures_named(path):
-        if _is_stream(path):
+    with failures_writing(path):
+        if is_stream(path):
             with open(path, "wb") as stream:
                 yield stream
             return
@@ -31,18 +31,18 @@ def check_outputs(outputs: Iterable[FilePath | None], inputs: Iterable[FilePath 
     sources = [path for path in inputs if path and os.path.isfile(path)]
     targets: set[str] = set()
     for path in outputs:
-        if path is None or _is_stream(path):
+        if path is None or path == "-" or is_stream(path):
             continue
         if os.path.exists(path) and any(os.path.samefile(path, source) for source in sources):
             raise DataError(f"{os.fspath(path)} is an input of this run and would be overwritten. Choose another name.")
         if (target := os.path.realpath(path)) in targets:
             raise DataError(f"{os.fspath(path)} is named for two outputs. Give each its own file.")
-        with failures_named(path), _draft_beside(target):
+        with failures_writing(path), _draft_beside(target):
             targets.add(target)
 
 
 @contextmanager
-def failures_named(path: FilePath) -> Iterator[None]:
+def failures_writing(path: FilePath) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -51,7 +51,24 @@ def failures_named(path: FilePath) -> Iterator[None]:
         raise DataError(f"cannot write {os.fspath(path)}: {failure.strerror or failure}.") from None
 
 
-def _is_stream(path: FilePath) -> bool:
+@contextmanager
+def failures_reading(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        hint = _similar_file(path) if isinstance(failure, FileNotFoundError) else ""
+        raise DataError(f"cannot read {os.fspath(path)}: {failure.strerror or failure}.{hint}") from None
+
+
+def _similar_file(path: FilePath) -> str:
+    folder, name = os.path.split(path)
+    try:
+        return suggestion(name, os.listdir(folder or "."))
+    except OSError:
+        return ""
+
+
+def is_stream(path: FilePath) -> bool:
     """A pipe or a device, which cannot be replaced."""
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 

@@ -54,7 +54,7 @@ def test_the_trace_stays_off_standard_output():
         ("--split 100", "a whole number from 1 to 99"),
         ("--split 1", "leaves no training rows"),
         ("-T absent.arff", "cannot read absent.arff: No such file"),
-        ("--encoding klingon", "--encoding 'klingon' is not known"),
+        ("--encoding klingon", "encoding 'klingon' is not known"),
         ("--save out.xyz", ".arff"),
         ("--output no/such/folder.txt", "cannot write no/such/folder.txt"),
         ("--output .", "cannot write ."),

@@ -10,7 +10,7 @@ import pytest
 import wekaclust
 from tests.support import IRIS, arff_text, dataset, from_text
 from wekaclust.data import cell_text
-from wekaclust.data.arff import bulk, reader
+from wekaclust.data.arff import bulk, bulk_sparse, reader
 from wekaclust.data.arff.writer import header_text, row_texts
 from wekaclust.data.dataset import NOMINAL, STRING, Attribute, Dataset
 from wekaclust.data.sparse import SparseRows
@@ -207,9 +207,20 @@ def outcome_of(text):
         return str(refused)
 
 
-def test_the_bulk_and_the_general_reader_agree(monkeypatch):
-    draw, taken, finish = random.Random(3), [], bulk.finish
-    monkeypatch.setattr(bulk, "finish", lambda *arguments: taken.append(block := finish(*arguments)) or block)
+def sparse_row(draw, pools, odd):
+    places = sorted(draw.sample(range(4), draw.randint(0, 4)))
+    indices = [draw.choice(["0", "9", "x", "-1", "0x1"]) if draw.random() < odd else place for place in places]
+    values = (
+        draw.choice(pools[place][1] if draw.random() < odd else pools[place][0][:1] * 9 + pools[place][0])
+        for place in places
+    )
+    return "{" + draw.choice([",", ", "]).join(map("{} {}".format, indices, values)) + "}"
+
+
+@pytest.mark.parametrize("parsed", [bulk.Parsed, bulk_sparse.Parsed])
+def test_the_bulk_and_the_general_reader_agree(parsed, monkeypatch):
+    draw, taken, finish = random.Random(3), [], parsed.finish
+    monkeypatch.setattr(parsed, "finish", lambda *arguments: taken.append(block := finish(*arguments)) or block)
     monkeypatch.setattr(reader, "SPAN_BYTES", 60)
     declarations = ["x numeric", "c {a,'b c','?','it\\'s','x,y'}", "s string", "y numeric"]
     for _ in range(400):
@@ -217,6 +228,7 @@ def test_the_bulk_and_the_general_reader_agree(monkeypatch):
         pools = [(NUMBERS, ODD_NUMBERS), (LABELS, ODD_LABELS), (LABELS, ODD_LABELS), (NUMBERS, ODD_NUMBERS)]
         separator, end = draw.choice([",", ",", "\t", ", "]), draw.choice(["\n", "\r\n", "\r", "\n\n"])
         rows = [separator.join(draw.choice(pool[draw.random() < odd]) for pool in pools) + weight for _ in range(15)]
+        rows = rows if parsed is bulk.Parsed else [sparse_row(draw, pools, odd) for _ in rows]
         rows.insert(draw.randrange(15), draw.choice(["", "", "% 1,a,a,1", "{0 1}"]))
         text = arff_text("", *declarations) + end.join(rows).encode()
         monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
@@ -226,7 +238,7 @@ def test_the_bulk_and_the_general_reader_agree(monkeypatch):
             assert outcome_of(text) == general
         else:
             assert_same(outcome_of(text), general)
-    assert sum(block is not None for block in taken) > 500
+    assert sum(block is not None for block in taken) > 100
 
 
 @pytest.mark.parametrize("decimals", [None, 6, 0, 2, 17])

@@ -1,6 +1,7 @@
 """The `wekaclust` command: which subcommand runs, and how a failure becomes a message and an exit status."""
 
 import os
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
@@ -13,7 +14,7 @@ from wekaclust.errors import OptionError, WekaclustError, shown, suggestion
 from wekaclust.progress import watched_by
 from wekaclust.scheme import registry
 
-COMMANDS = ("run", "schemes", "completion")
+COMMANDS = ("run", "java", "apply", "schemes", "completion")
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 _OWN_FLAGS = ("-h", "--help", "--version")
 
@@ -28,6 +29,8 @@ class _Commands(click.Group):
         return import_module(f"wekaclust.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and re.split(r"[/\\]", args[0])[-1] in ("java", "java.exe"):  # as in "$JAVA_HOME/bin/java"
+            args = ["java", *args[1:]]
         if args and args[0] not in (*COMMANDS, *_OWN_FLAGS):
             if not ctx.resilient_parsing:
                 _refuse_mistyped_command(args[0])

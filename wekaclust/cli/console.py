@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from wekaclust.files import failures_named, writing
+from wekaclust.files import failures_writing, writing
 from wekaclust.progress import Watcher
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
             file.writelines(pieces)
         return
     _clear_bars()
-    with failures_named("standard output"):
+    with failures_writing("standard output"):
         try:
             sys.stdout.buffer.writelines(pieces)
             sys.stdout.buffer.flush()

@@ -10,6 +10,7 @@ import click
 from wekaclust import __version__
 from wekaclust.cli import scheme_help
 from wekaclust.cli.app import COMMANDS, app
+from wekaclust.cli.java import clusterers, converters, filters
 from wekaclust.scheme import registry
 
 Section = tuple[str, str | Sequence[tuple[str, str]]]
@@ -40,7 +41,13 @@ def man_pages() -> dict[str, str]:
     )
     pages = [_command_page(root, overview)]
     back: list[Section] = [("SEE ALSO", "wekaclust(1), wekaclust-run(1)")]
-    pages += [_command_page(click.Context(command, root, name), back) for name, command in commands.items()]
+    java: list[Section] = [
+        ("OPTIONS OF CLUSTERERS", scheme_help.rows_of(clusterers.OPTIONS)),
+        ("OPTIONS OF FILTERS", scheme_help.rows_of(filters.OPTIONS)),
+        *((f"OPTIONS OF {name}", scheme_help.rows_of(options)) for name, options in converters.OPTIONS.items()),
+    ]
+    for name, command in commands.items():
+        pages.append(_command_page(click.Context(command, root, name), java + back if name == "java" else back))
     for name in registry.KINDS:
         sections: list[Section] = [
             ("SYNOPSIS", f"wekaclust {scheme_help.usage(name)}"),

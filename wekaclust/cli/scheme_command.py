@@ -1,6 +1,6 @@
 """A command that takes a scheme's words among its own options."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -8,6 +8,7 @@ import click
 from wekaclust.cli.console import write_output
 from wekaclust.errors import OptionError
 from wekaclust.scheme import registry
+from wekaclust.scheme.base import parse_scheme
 from wekaclust.scheme.words import split_words
 
 
@@ -15,7 +16,15 @@ class SchemeCommand(click.Command):
     """click would read `-init 1` as `-ini -t 1` and drop `--`, so it only sees exact matches of its own options."""
 
     def flags(self, ctx: click.Context) -> dict[str, click.Option]:
-        return {flag: each for each in self.get_params(ctx) if isinstance(each, click.Option) for flag in each.opts}
+        return {
+            flag: each
+            for each in self.get_params(ctx)
+            if isinstance(each, click.Option)
+            for flag in (*each.opts, *each.secondary_opts)
+        }
+
+    def parse_scheme(self, words: Sequence[str]) -> Any:
+        return parse_scheme(words, registry.CLUSTERER, list(self.flags(click.get_current_context())))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own, words = self._separate(ctx, iter(args))

@@ -1,6 +1,7 @@
 """A scheme's help, from its docstring and its declared options. The man pages use the same pieces."""
 
 import inspect
+from collections.abc import Iterable
 
 import click
 
@@ -31,21 +32,38 @@ def summary(name: str) -> str:
 
 
 def option_rows(name: str) -> list[tuple[str, str]]:
-    options = options_of(registry.load(name)).values()
+    return rows_of(options_of(registry.load(name)).values())
+
+
+def rows_of(options: Iterable[Option]) -> list[tuple[str, str]]:
     return [(f"{option.flag} {option.placeholder}".rstrip(), _explained(option)) for option in options]
 
 
 def scheme_help(name: str) -> str:
+    page = _page(usage(name), description(name), {f"Options of {name}": option_rows(name)})
+    return f"{page}\n`wekaclust run --help` shows the test modes and the other options of a run.\n"
+
+
+def java_help(name: str, general: Iterable[Option]) -> str:
+    sections = {"General options": rows_of(general), f"Options of {name}": option_rows(name)}
+    return _page(f"java {name} [OPTIONS]", description(name), sections)
+
+
+def converter_help(name: str, summary: str, options: Iterable[Option]) -> str:
+    line = f"java weka.core.converters.{name} {'FILE ' * name.endswith('Loader')}[OPTIONS]"
+    return _page(line, summary, {"Options": rows_of(options)})
+
+
+def _page(usage_line: str, text: str, sections: dict[str, list[tuple[str, str]]]) -> str:
     page = click.HelpFormatter(max_width=100)
-    page.write_usage("wekaclust", usage(name))
+    page.write_usage("wekaclust", usage_line)
     page.write_paragraph()
     with page.indentation():
-        page.write_text(description(name))
-    if rows := option_rows(name):
-        with page.section(f"Options of {name}"):
-            page.write_dl(rows)
-    page.write_paragraph()
-    page.write_text("`wekaclust run --help` shows the test modes and the other options of a run.")
+        page.write_text(text)
+    for heading, rows in sections.items():
+        if rows:
+            with page.section(heading):
+                page.write_dl(rows)
     return page.getvalue()
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
-from wekaclust.arrays import Floats, Ints
+from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.clusterers.checks import refuse_infinite
 from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.data.matching import match_by_name
+from wekaclust.distance.functions import Distance
 from wekaclust.scheme.base import Scheme, parse_scheme
 from wekaclust.scheme.registry import CLUSTERER
 
@@ -15,6 +16,8 @@ UNCLUSTERED = -1
 
 
 class Clusterer(Scheme):
+    has_density: ClassVar[bool] = False  # whether its models give log densities
+
     def fit(self, data: Dataset) -> "Model":
         """Learn from every attribute of `data`, which is left as it is."""
         raise NotImplementedError
@@ -23,17 +26,21 @@ class Clusterer(Scheme):
         """As Weka's command line trains: row by row in file order, where the scheme can be updated."""
         return self.fit(data)
 
+    def has_filter(self) -> bool:
+        return any(inner.has_filter() for inner in self.inner_schemes() if isinstance(inner, Clusterer))
+
     def inherits_in_weka(self, first: "Model", second: "Model") -> bool:
         """Whether Weka's second model in a split would be another, because its first build leaves state behind."""
         return first.scheme != self and second.cluster_count > first.cluster_count
 
 
 class Assignment(NamedTuple):
-    """What a model says of some rows. Only a density model fills in the last two."""
+    """What a model says of some rows. Only some models know more than the labels."""
 
     labels: Ints
     probabilities: Floats | None = None  # rows x clusters
     log_densities: Floats | None = None
+    is_core: Bools | None = None  # as opposed to a border row or noise
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +67,14 @@ class Model:
     def score_after_training(self, training: Dataset, data: Dataset) -> Assignment:
         """As Weka's command line scores a test file. Scoring the training rows first leaves traces in Cobweb."""
         return self.score(data)
+
+    def clustered_names(self) -> list[str]:
+        """The attributes that the clusters are made from, after any filter and within any distance's range."""
+        names = [attribute.name for attribute in self.attributes]
+        for inner in self.scheme.inner_schemes():
+            if isinstance(inner, Distance):
+                return [names[column] for column in inner.columns(len(names))]
+        return names
 
     def graph(self) -> str | None:
         """The text of Weka's `-g`, for a model that is a tree."""

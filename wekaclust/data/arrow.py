@@ -7,14 +7,14 @@ import numpy as np
 from wekaclust.arrays import Floats
 
 
-def doubles(array: Any) -> Floats:
-    """Nulls become NaN."""
+def copy_numbers(array: Any, target: Floats) -> bool:
+    """Nulls become NaN. False if pyarrow took a word, such as `nan` or `inf`, for a number."""
     validity, data = array.buffers()
-    values = np.frombuffer(data, np.float64, len(array), 8 * array.offset)
-    if not array.null_count:
-        return values
-    is_valid = np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[array.offset :][: len(array)]
-    return np.where(is_valid, values, np.nan)
+    target[:] = np.frombuffer(data, np.float64, len(array), 8 * array.offset)
+    if array.null_count:
+        is_null = np.unpackbits(~np.frombuffer(validity, np.uint8), bitorder="little").view(np.bool_)
+        target[is_null[array.offset :][: len(array)].nonzero()] = np.nan
+    return bool(np.count_nonzero(np.isfinite(target)) + array.null_count == len(array))
 
 
 def indices_of(dictionary_array: Any) -> Any:

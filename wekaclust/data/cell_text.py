@@ -1,12 +1,16 @@
 """Values as text, one at a time or a table at once. ARFF and CSV differ only in their `Style`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+import numpy as np
 
 from wekaclust.compat.numbers import fixed, positional
 from wekaclust.data.dataset import DATE, NUMERIC, Attribute, Dataset
+from wekaclust.progress import track
 
 BULK_CELLS = 30_000
+_CELLS_PER_PIECE = 1 << 20
 
 
 class Style(NamedTuple):
@@ -30,6 +34,13 @@ def cell_text(attribute: Attribute, value: float, style: Style) -> str:
 
         return style.quote(date_format(attribute.pattern).format(value))
     return style.quote(attribute.labels[int(value)])
+
+
+def pieces(data: Dataset) -> Iterator[Dataset]:
+    """The rows, in runs whose text fits in memory many times over."""
+    step = max(1, _CELLS_PER_PIECE // max(1, len(data.attributes)))
+    for start in track(range(0, len(data), step), "Writing rows"):
+        yield data.take(np.arange(start, min(start + step, len(data))))
 
 
 def dense_lines(data: Dataset, style: Style) -> bytes:

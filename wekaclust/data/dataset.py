@@ -23,6 +23,7 @@ class Attribute(NamedTuple):
     children: tuple[Any, ...] = ()  # the attributes inside a relational one
     weight: float = 1.0
     infinite_at: str = ""  # where its file first holds an infinite value, for the message that refuses it
+    is_index: bool = False  # the unnamed first column of a CSV file: carried along, never clustered
 
 
 class Extremes(NamedTuple):
@@ -92,7 +93,7 @@ class Dataset:
             lowest = _reduce_columns(np.fmin, self.cells)
         return Extremes(lowest, _reduce_columns(np.fmax, self.cells), has_missing & (len(self) > 0))
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [attribute.name for attribute in self.attributes]
 
@@ -117,6 +118,19 @@ class Dataset:
     def without(self, columns: Iterable[int]) -> "Dataset":
         dropped = set(columns)
         return self.select([column for column in range(len(self.attributes)) if column not in dropped])
+
+    def beside(self, attributes: Sequence[Attribute], values: Floats) -> "Dataset":
+        """With more attributes after these."""
+        if isinstance(self.cells, SparseRows):
+            cells: Floats | SparseRows = self.cells.beside(SparseRows.from_dense(values))
+        else:
+            cells = np.concatenate(
+                [self.cells, values], axis=1, out=np.empty((len(self), len(self.attributes) + len(attributes)))
+            )
+        return replace(self, attributes=(*self.attributes, *attributes), cells=cells)
+
+    def without_index(self) -> "Dataset":
+        return self.without(column for column, attribute in enumerate(self.attributes) if attribute.is_index)
 
     def sparse_cells(self) -> SparseRows:
         return self.cells if isinstance(self.cells, SparseRows) else SparseRows.from_dense(self.cells)

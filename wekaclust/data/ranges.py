@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from wekaclust.errors import OptionError, shown, suggestion
 
+Columns = Iterable[str | int] | str | int
 _POSITION = r"(?:\+?[0-9]{1,9}|first|last)"
 
 
@@ -16,6 +17,10 @@ def range_columns(text: str, count: int, invert: bool = False, flag: str = "-R")
             raise OptionError(f"{flag} {shown(item)} is not a range of attributes: {_advice(count)}.")
         columns += span
     return sorted(set(range(count)).difference(columns)) if invert else columns
+
+
+def listed(columns: Columns) -> list[str | int]:
+    return [columns] if isinstance(columns, str | int) else list(columns)
 
 
 def find_columns(wanted: Iterable[str | int], names: Sequence[str], flag: str) -> list[int]:
@@ -33,6 +38,13 @@ def find_columns(wanted: Iterable[str | int], names: Sequence[str], flag: str) -
                 hint = suggestion(name, names) or f" Give a name, or {_advice(len(names))}."
                 raise OptionError(f"{flag}: there is no attribute {shown(name)}.{hint}")
     return sorted(columns)
+
+
+def find_column(wanted: str | int, names: Sequence[str], flag: str) -> int:
+    columns = find_columns([wanted], names, flag)
+    if len(columns) != 1:
+        raise OptionError(f"{flag} takes one attribute, not {shown(str(wanted))}.")
+    return columns[0]
 
 
 def range_text(columns: Iterable[int]) -> str:

@@ -1,15 +1,22 @@
 """The bytes of an input file, as UTF-8, and messages that point into them."""
 
 import codecs
+import io
 import os
+import stat
 import sys
 from typing import BinaryIO, NamedTuple
 
-from wekaclust.errors import DataError, OptionError, shown, suggestion
-from wekaclust.files import FilePath
+from wekaclust.data import limits
+from wekaclust.errors import DataError, OptionError, shown
+from wekaclust.files import FilePath, failures_reading
+from wekaclust.memory import require_memory, size_text
 
 STANDARD_INPUT = "-"
+ENCODING_ADVICE = "Name the file's encoding with --encoding (gbk, cp1252, utf-16, ...)."
 _GZIP_MAGIC = b"\x1f\x8b"
+_PIECE_BYTES = 1 << 22
+_MEMORY_PER_BYTE = 3  # the text, and its numbers twice
 
 
 class Source(NamedTuple):
@@ -38,36 +45,53 @@ def require_decoded(text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:
-        message = "this text does not decode. Name the file's encoding with --encoding (gbk, cp1252, utf-16, ...)."
-        raise Malformed(message) from None
+        raise Malformed(f"this text does not decode. {ENCODING_ADVICE}") from None
     return text
 
 
 def load(path: FilePath, encoding: str) -> Source:
     name = "standard input" if path == STANDARD_INPUT else os.fspath(path)
-    try:
+    with failures_reading(name):
         if path == STANDARD_INPUT:
-            content = _content(sys.stdin.buffer, name)
+            content = _streamed(sys.stdin.buffer, name)
         else:
             with open(path, "rb") as file:
-                content = _content(file, name)
-    except OSError as failure:
-        hint = _similar_file(name) if isinstance(failure, FileNotFoundError) else ""
-        raise DataError(f"cannot read {name}: {failure.strerror or failure}.{hint}") from None
-    return Source(name, _as_utf8(content, encoding, name).removeprefix(codecs.BOM_UTF8))
+                status = os.fstat(file.fileno())
+                _require_room(status.st_size, name)
+                content = file.read() if stat.S_ISREG(status.st_mode) else _streamed(file, name)
+    if content.startswith(_GZIP_MAGIC):
+        content = _unpacked(content, name)
+    source = Source(name, _as_utf8(content, encoding, name).removeprefix(codecs.BOM_UTF8))
+    _check_lines(source)
+    return source
 
 
-def _content(file: BinaryIO, name: str) -> bytes:
-    content = file.read()
-    if not content.startswith(_GZIP_MAGIC):
-        return content
+def _streamed(stream: BinaryIO | io.BufferedIOBase, name: str, most: int = sys.maxsize) -> bytes:
+    """Stops as soon as it has more than `most` bytes."""
+    content = io.BytesIO()
+    while content.tell() <= most and (piece := stream.read(_PIECE_BYTES)):
+        content.write(piece)
+        _require_room(content.tell(), name)
+    return content.getvalue()
+
+
+def _require_room(size: int, name: str) -> None:
+    require_memory(_MEMORY_PER_BYTE * size, f"reading {name}", "Cluster a sample of its rows.")
+
+
+def _unpacked(packed: bytes, name: str) -> bytes:
     import gzip
     import zlib
 
+    most = max(limits.ALWAYS_UNPACKED, limits.MOST_EXPANSION * len(packed))
     try:
-        return gzip.decompress(content)
+        content = _streamed(gzip.GzipFile(fileobj=io.BytesIO(packed)), name, most)
     except (EOFError, zlib.error, gzip.BadGzipFile) as failure:
         raise DataError(f"{name} is a damaged gzip file: {failure}.") from None
+    if len(content) > most:
+        cause = f"{name} expands to over {size_text(most)}, more than {limits.MOST_EXPANSION} times its size"
+        raise DataError(f"{cause}. If that is right, unpack it first.")
+    return content
 
 
 def _as_utf8(content: bytes, encoding: str, name: str) -> bytes:
@@ -76,14 +100,17 @@ def _as_utf8(content: bytes, encoding: str, name: str) -> bytes:
             return content
         return content.decode(encoding, "surrogateescape").encode("utf-8", "surrogatepass")
     except LookupError:
-        raise OptionError(f"--encoding {shown(encoding)} is not known. Try utf-8, gbk, cp1252 or utf-16.") from None
+        raise OptionError(f"the encoding {shown(encoding)} is not known. Try utf-8, gbk, cp1252 or utf-16.") from None
     except UnicodeError as failure:
-        raise DataError(f"{name} is not in {encoding} ({failure}). Name its encoding with --encoding.") from None
+        raise DataError(f"{name} is not in {encoding} ({failure}). {ENCODING_ADVICE}") from None
 
 
-def _similar_file(path: str) -> str:
-    folder, name = os.path.split(path)
-    try:
-        return suggestion(name, os.listdir(folder or "."))
-    except OSError:
-        return ""
+def _check_lines(source: Source) -> None:
+    text, start = source.text, 0
+    if (offset := text.find(b"\0", 0, 4096)) >= 0:
+        raise source.error(offset, f"this is not plain text. Save a spreadsheet as CSV first. {ENCODING_ADVICE}")
+    while (stop := start + limits.LONGEST_LINE + 1) <= len(text):
+        line_end = text.rfind(b"\n", start, stop)
+        if line_end < 0 and (line_end := text.rfind(b"\r", start, stop)) < 0:
+            raise source.error(start, f"a line may have at most {size_text(limits.LONGEST_LINE)}.")
+        start = line_end + 1

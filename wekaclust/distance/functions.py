@@ -34,7 +34,7 @@ class Distance(Scheme):
 
     def space(self, data: Dataset, lowest: Floats, highest: Floats) -> Space:
         """For these ranges. An attribute that has none counts as constant."""
-        chosen = sorted(set(range_columns(self.attributes, len(data.attributes), self.invert, f"{self.name} -R")))
+        chosen = self.columns(len(data.attributes))
         columns = [column for column in chosen if data.attributes[column].kind in (NUMERIC, NOMINAL)]
         for column in set(chosen).difference(columns):
             name, kind = shown(data.attributes[column].name), data.attributes[column].kind
@@ -49,6 +49,9 @@ class Distance(Scheme):
             width = np.where(high > low, high - low, np.inf)
             placement = (np.where(is_nominal, 0, low), np.where(is_nominal, 1, width), zeros, ones)
         return Space(Axes(np.array(columns, dtype=np.int64), is_nominal, *placement, self.metric, self.exponent()))
+
+    def columns(self, count: int) -> list[int]:
+        return sorted(set(range_columns(self.attributes, count, self.invert, f"{self.name} -R")))
 
     def exponent(self) -> float:
         return 2.0 if self.metric == EUCLIDEAN else 1.0

@@ -8,8 +8,8 @@ from wekaclust.arrays import Ints
 from wekaclust.clusterers.base import UNCLUSTERED, Assignment
 from wekaclust.compat.numbers import fixed
 from wekaclust.compat.sums import ordered_sum
-from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
-from wekaclust.errors import DataError, shown
+from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
+from wekaclust.errors import DataError, shell_word, shown
 from wekaclust.evaluation.class_mapping import NO_CLASS, map_classes
 from wekaclust.progress import note
 
@@ -37,7 +37,8 @@ class Evaluation(NamedTuple):
 def check_class(data: Dataset, column: int) -> None:
     attribute = data.attributes[column]
     if attribute.kind != NOMINAL:
-        raise DataError(f"the class must be nominal, but {shown(attribute.name)} is {attribute.kind}.")
+        fix = f" If its values are labels, add --nominal {shell_word(attribute.name)}." * (attribute.kind == NUMERIC)
+        raise DataError(f"the class must be nominal, but {shown(attribute.name)} is {attribute.kind}.{fix}")
     if len(data) and np.isnan(data.select([column]).values).all():
         raise DataError(f"no row has a value for the class {shown(attribute.name)}.")
 

@@ -1,7 +1,7 @@
 """The Explorer's four test modes."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,9 +9,10 @@ from wekaclust.clusterers.base import Clusterer, Model, parse
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.matching import match_by_name
-from wekaclust.data.ranges import find_columns, range_text
-from wekaclust.errors import DataError, OptionError, shown
+from wekaclust.data.ranges import Columns, find_column, find_columns, listed, range_text
+from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.evaluation import Evaluation, check_class, evaluate
+from wekaclust.evaluation.identifiers import note_identifiers
 from wekaclust.progress import note_difference
 
 _SPLIT_SEED = 1
@@ -44,6 +45,12 @@ class Run(NamedTuple):
         """The model of the full training set."""
         return self.fits[0].model
 
+    @property
+    def left_out(self) -> list[str]:
+        """The names of the ignored attributes and the class."""
+        columns = {*self.mode.ignored, self.mode.class_column}
+        return [name for column, name in enumerate(self.data.names) if column in columns]
+
 
 def run(
     scheme: Clusterer | str | Sequence[str],
@@ -52,7 +59,7 @@ def run(
     test: Dataset | Any | None = None,
     split: int | None = None,
     class_attribute: str | int | None = None,
-    ignore: Iterable[str | int] | str | int = (),
+    ignore: Columns = (),
 ) -> Run:
     """Fit a scheme to a `Dataset` or an array, and evaluate it as the Explorer does.
 
@@ -61,20 +68,33 @@ def run(
     """
     clusterer = scheme if isinstance(scheme, Clusterer) else parse(scheme)
     check_mode(test, split, class_attribute)
-    data = data if isinstance(data, Dataset) else Dataset.from_array(data)
+    as_read = data if isinstance(data, Dataset) else Dataset.from_array(data)
+    data = as_read.without_index()
     if test is not None and not isinstance(test, Dataset):
         test = Dataset.from_array(test, data.attributes)
-    class_column = None if class_attribute is None else _class_column(data, class_attribute)
-    ignored = find_columns([ignore] if isinstance(ignore, str | int) else ignore, data.names, "--ignore")
-    mode = Mode(test, split, class_column, tuple(ignored))
+    ignored = find_columns(listed(ignore), data.names, "--ignore")
+    mode = Mode(test, split, _class_column(data, class_attribute), tuple(ignored))
     train = training_rows(data, mode)
-    if split is not None:
-        return _run_split(clusterer, data, train, mode, split)
     test_rows = None if test is None else match_by_name(test, train.attributes)  # a mismatch shows before the fit
-    fit = timed_fit(clusterer, train)
-    assignment = fit.model.score_training(train) if test_rows is None else fit.model.score(test_rows)
-    evaluation = evaluate(data if test is None else test, assignment, fit.model.cluster_count, class_column)
-    return _noted(Run(clusterer, data, mode, (fit,), evaluation))
+    if split is not None:
+        fits, evaluation = _run_split(clusterer, as_read, train, split)
+    else:
+        model = (fits := (timed_fit(clusterer, train),))[0].model
+        assignment = model.score_training(train) if test_rows is None else model.score(test_rows)
+        evaluation = evaluate(data if test is None else test, assignment, model.cluster_count, mode.class_column)
+        evaluation = evaluation._replace(rows=as_read) if test is None else evaluation
+    note_identifiers(fits[0].model, train)
+    if evaluation.log_likelihood is not None and evaluation.unclustered:
+        note_difference("the log likelihood is that of the clustered rows, where Weka's is NaN.")
+    return Run(clusterer, data, mode, fits, evaluation)
+
+
+def apply(model: Model, rows: Dataset, class_attribute: str | int | None = None) -> Evaluation:
+    """Assign new rows, whose attributes are matched by name, and count them."""
+    table = rows.without_index()
+    return evaluate(table, model.score(rows), model.cluster_count, _class_column(table, class_attribute))._replace(
+        rows=rows
+    )
 
 
 def check_mode(test: object, split: int | None, class_attribute: object) -> None:
@@ -103,15 +123,14 @@ def timed_fit(clusterer: Clusterer, rows: Dataset) -> Fit:
     return Fit(model, time.perf_counter() - start)
 
 
-def _class_column(data: Dataset, wanted: str | int) -> int:
-    columns = find_columns([wanted], data.names, "-c")
-    if len(columns) != 1:
-        raise OptionError(f"-c takes one attribute, not {shown(str(wanted))}.")
-    check_class(data, columns[0])
-    return columns[0]
+def _class_column(data: Dataset, wanted: str | int | None) -> int | None:
+    if wanted is None:
+        return None
+    check_class(data, column := find_column(wanted, data.names, "-c"))
+    return column
 
 
-def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, mode: Mode, percent: int) -> Run:
+def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, percent: int) -> tuple[tuple[Fit, ...], Evaluation]:
     order = JavaRandom(_SPLIT_SEED).permutation(len(data))
     count = len(data) * int(percent) // 100
     if len(data) and not count:
@@ -120,11 +139,4 @@ def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, mode: Mode, 
     if clusterer.inherits_in_weka(full.model, part.model):
         note_difference("the split's model starts from the scheme as given, not from what the first build left behind.")
     assignment = part.model.score(train.take(order[count:]))
-    evaluation = evaluate(data.take(order[count:]), assignment, part.model.cluster_count)
-    return _noted(Run(clusterer, data, mode, (full, part), evaluation))
-
-
-def _noted(result: Run) -> Run:
-    if result.evaluation.log_likelihood is not None and result.evaluation.unclustered:
-        note_difference("the log likelihood is that of the clustered rows, where Weka's is NaN.")
-    return result
+    return (full, part), evaluate(data.take(order[count:]), assignment, part.model.cluster_count)

@@ -4,7 +4,9 @@ A kernel takes C-contiguous arrays, ints, floats and named tuples of these, and 
 allocates nothing and raises nothing: the caller passes scratch space and checks the result.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -19,12 +21,23 @@ STEPS_BEFORE_COMPILING = 150_000
 
 INLINED: set[Callable[..., Any]] = set()
 _steps_asked = 0
+_is_rehearsal = ContextVar("is_rehearsal", default=False)
 
 
 def inline(function: Function) -> Function:
     """Let kernels call this function. It stays an ordinary one."""
     INLINED.add(function)
     return function
+
+
+@contextmanager
+def rehearsal() -> Iterator[None]:
+    """Run quick kernels as plain Python, which checks every index, whatever has been loaded."""
+    token = _is_rehearsal.set(True)
+    try:
+        yield
+    finally:
+        _is_rehearsal.reset(token)
 
 
 class Task:
@@ -47,6 +60,8 @@ class Task:
 
     def _choose_form(self) -> None:
         global _steps_asked
+        if _is_rehearsal.get() and self._steps < STEPS_BEFORE_LOADING:
+            return
         _steps_asked += self._steps
         if _steps_asked >= STEPS_BEFORE_LOADING:
             from wekaclust.jit import native

@@ -1,48 +1,69 @@
-"""The evaluated rows with their clusters, as the Explorer saves them, but keeping weights and every digit."""
+"""The evaluated rows with their clusters: ARFF as the Explorer saves it, or CSV. Both keep every digit."""
 
 import os
-from typing import BinaryIO
+from collections.abc import Iterator
 
 import numpy as np
 
+from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import UNCLUSTERED
 from wekaclust.data.arff.writer import header_text, row_lines
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset, free_name
 from wekaclust.errors import OptionError, shown
 from wekaclust.evaluation.evaluation import Evaluation
-from wekaclust.evaluation.modes import Run
 from wekaclust.files import FilePath, writing
+from wekaclust.progress import note
 
 _ROW_NUMBER = "Instance_number"
 
 
-def save_assignments(run: Run, path: FilePath) -> None:
-    """Write each evaluated row with its cluster to an `.arff` file."""
+def save_assignments(evaluation: Evaluation, path: FilePath) -> None:
+    """Write each evaluated row with its cluster. The name's ending, `.arff` or `.csv`, chooses the format."""
     check_save_path(path)
     with writing(path) as file:
-        write_assignments(run.evaluation, file)
+        file.writelines(_csv_lines(evaluation) if os.fspath(path).lower().endswith(".csv") else _arff_lines(evaluation))
 
 
 def check_save_path(path: FilePath) -> None:
-    if not os.fspath(path).lower().endswith(".arff"):
-        raise OptionError(f"--save needs a file name that ends in .arff, not {shown(os.fspath(path))}.")
+    if not os.fspath(path).lower().endswith((".arff", ".csv")):
+        raise OptionError(f"--save needs a file name that ends in .arff or .csv, not {shown(os.fspath(path))}.")
 
 
-def write_assignments(evaluation: Evaluation, file: BinaryIO) -> None:
-    table = _with_clusters(evaluation)
-    file.write(header_text(table).encode())
-    # The Explorer puts no line end after the last row.
-    for number, lines in enumerate(row_lines(table, decimals=None)):
-        file.write(b"\n" * (number > 0))
-        file.write(memoryview(lines)[:-1])
-
-
-def _with_clusters(evaluation: Evaluation) -> Dataset:
+def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
     rows = evaluation.rows
     labels = tuple(f"cluster{number}" for number in range(len(evaluation.counts)))
     attributes = [*rows.attributes, Attribute(free_name("Cluster", rows.names), NOMINAL, labels)]
-    columns = [rows.values, np.where(evaluation.labels == UNCLUSTERED, np.nan, evaluation.labels)]
+    columns = [rows.values, _clusters(evaluation)]
     if _ROW_NUMBER not in rows.names:
         attributes.insert(0, Attribute(_ROW_NUMBER))
         columns.insert(0, np.arange(len(rows), dtype=np.float64))
-    return Dataset(f"{rows.relation}_clustered", tuple(attributes), np.column_stack(columns), rows.weights)
+    table = Dataset(f"{rows.relation}_clustered", tuple(attributes), np.column_stack(columns), rows.weights)
+    yield header_text(table).encode()
+    # The Explorer puts no line end after the last row.
+    for number, lines in enumerate(row_lines(table, decimals=None)):
+        yield b"\n" * (number > 0)
+        yield lines[:-1]
+
+
+def _csv_lines(evaluation: Evaluation) -> Iterator[bytes]:
+    from wekaclust.data.csv.writer import standard_lines
+
+    rows, assignment = evaluation.rows, evaluation.assignment
+    added, columns = [Attribute("cluster")], [_clusters(evaluation)]
+    if assignment.probabilities is not None:
+        added += [Attribute(f"probability_{number}") for number in range(assignment.probabilities.shape[1])]
+        columns.append(assignment.probabilities)
+    if assignment.is_core is not None:
+        added.append(Attribute("role", NOMINAL, ("noise", "border", "core")))
+        columns.append((assignment.labels != UNCLUSTERED) * (1.0 + assignment.is_core))
+    if rows.is_weighted:
+        added.append(Attribute("weight"))
+        columns.append(rows.weights)
+    renamed = [each._replace(name=free_name(each.name, rows.names)) for each in added]
+    if renamed[0].name != "cluster":
+        note(f"the data has a column called cluster, so the new one is {renamed[0].name}.")
+    return standard_lines(rows.beside(renamed, np.column_stack(columns)))
+
+
+def _clusters(evaluation: Evaluation) -> Floats:
+    return np.where(evaluation.labels == UNCLUSTERED, np.nan, evaluation.labels)

@@ -7,15 +7,15 @@ from wekaclust.evaluation.class_mapping import NO_CLASS
 from wekaclust.evaluation.evaluation import ClassesToClusters, Evaluation
 
 
-def evaluation_text(evaluation: Evaluation) -> str:
+def evaluation_text(evaluation: Evaluation, on_command_line: bool = False) -> str:
     rows, clusters = len(evaluation.rows), len(evaluation.counts)
-    text = "Clustered Instances\n\n"
+    text = "Clustered Instances\n" if on_command_line else "Clustered Instances\n\n"
     for cluster, count in enumerate(evaluation.counts.tolist()):
         if count:
             percentage = aligned(count / (rows - evaluation.unclustered) * 100, 3, 0)
             text += f"{cluster:>{digit_count(clusters)}}      {count:>{digit_count(rows)}} ({percentage}%)\n"
     if evaluation.unclustered:
-        text += f"\nUnclustered instances : {evaluation.unclustered}"
+        text += f"\nUnclustered {'Instances' if on_command_line else 'instances'} : {evaluation.unclustered}"
     if evaluation.log_likelihood is not None:
         text += f"\n\nLog likelihood: {fixed(evaluation.log_likelihood, 5)}\n"
     return text + (_classes_text(evaluation.classes, rows) if evaluation.classes else "")

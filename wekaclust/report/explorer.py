@@ -1,6 +1,8 @@
 """The output pane of the Explorer's Cluster tab."""
 
+from wekaclust.clusterers.base import Model
 from wekaclust.compat.numbers import fixed
+from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.evaluation.modes import Fit, Mode, Run
 from wekaclust.report.evaluation_text import evaluation_text
 
@@ -21,6 +23,13 @@ def render(run: Run) -> str:
     return f"{text}{evaluation_text(run.evaluation)}\n"
 
 
+def render_applied(model: Model, trained_on: str, evaluation: Evaluation) -> str:
+    """The report of a saved model on new rows."""
+    lines = ["=== Saved model ===", "", f"Scheme:       {model.scheme}", f"Trained on:   {trained_on}"]
+    lines += [f"Relation:     {evaluation.rows.relation}", f"Instances:    {len(evaluation.rows)}", ""]
+    return "\n".join([*lines, "=== Evaluation on test set ===", evaluation_text(evaluation), ""])
+
+
 def _run_information(run: Run) -> str:
     names = run.data.names
     lines = [
@@ -34,10 +43,9 @@ def _run_information(run: Run) -> str:
     if len(names) >= _TOO_MANY_TO_LIST:
         lines.append(f"{_INDENT}[list of attributes omitted]")
     else:
-        left_out = {*run.mode.ignored, run.mode.class_column} - {None}
-        lines += [_INDENT + name for column, name in enumerate(names) if column not in left_out]
-        lines += ["Ignored:"] * bool(left_out)
-        lines += [_INDENT + name for column, name in enumerate(names) if column in left_out]
+        left_out = run.left_out
+        lines += [_INDENT + name for name in names if name not in left_out]
+        lines += ["Ignored:"] * bool(left_out) + [_INDENT + name for name in left_out]
     return "\n".join([*lines, f"Test mode:    {_mode_text(run.mode)}"])
 
 

@@ -46,7 +46,7 @@ class Option:
         return [self.flag, text] if text else []
 
     def default_text(self) -> str:
-        return self.text(self.default)
+        return "" if self.default is None else self.text(self.default)
 
     def completions(self) -> Sequence[str]:
         return self.choices

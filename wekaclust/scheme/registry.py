@@ -1,5 +1,6 @@
 """Every scheme's full name and module. Strings only, so that nothing loads until it is named."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -43,6 +44,8 @@ SCHEMES = {
         _ATTRIBUTE + "Discretize": "filters.discretize",
         _ATTRIBUTE + "PrincipalComponents": "filters.components",
         _ATTRIBUTE + "StringToWordVector": "filters.word_vector",
+        _ATTRIBUTE + "AddCluster": "clusterers.meta.cluster_filters",
+        _ATTRIBUTE + "ClusterMembership": "clusterers.meta.cluster_filters",
     },
     DISTANCE: {
         "weka.core.EuclideanDistance": "distance.functions",
@@ -74,17 +77,22 @@ def load(name: str) -> Any:
     return getattr(import_module(f"wekaclust.{SCHEMES[KINDS[name]][name]}"), short_name(name))
 
 
-def resolve(typed: str, kind: str | None = None) -> str:
+def find(typed: str, names: Sequence[str]) -> str | None:
     """The full name that `typed` stands for: its last parts in any letter case or, as in Weka, any unique ending."""
-    names = list(SCHEMES[kind] if kind else KINDS)
     ending = "." + typed.lower().removeprefix(".")
-    named = [name for name in KINDS if f".{name.lower()}".endswith(ending)]
-    if named and named[0] not in names:
-        raise OptionError(f"{short_name(named[0])} is a {KINDS[named[0]]}, but a {kind} is needed here.")
-    matches = named or [name for name in names if typed and name.endswith(typed)]
+    matches = [name for name in names if f".{name.lower()}".endswith(ending)]
+    matches = matches or [name for name in names if typed and name.endswith(typed)]
     if len(matches) > 1:
         raise OptionError(f"{shown(typed)} could be {' or '.join(map(short_name, matches))}.")
-    if not matches:
-        hint = suggestion(short_name(typed), map(short_name, names)) or " `wekaclust schemes` lists them."
-        raise OptionError(f"there is no {kind or 'scheme'} called {shown(typed)}.{hint}")
-    return matches[0]
+    return matches[0] if matches else None
+
+
+def resolve(typed: str, kind: str | None = None) -> str:
+    names = list(SCHEMES[kind] if kind else KINDS)
+    if name := find(typed, names):
+        return name
+    if name := FULL_NAMES.get(short_name(typed)):
+        cause = f"is a {KINDS[name]}, but a {kind} is needed here" if name not in names else f"has the full name {name}"
+        raise OptionError(f"{short_name(name)} {cause}.")
+    hint = suggestion(short_name(typed), map(short_name, names)) or " `wekaclust schemes` lists them."
+    raise OptionError(f"there is no {kind or 'scheme'} called {shown(typed, 100)}.{hint}")

@@ -26,6 +26,7 @@ from wekaclust.scheme.options import debug_option, option
 class MakeDensityBasedClusterer(Clusterer):
     """Fit normal and nominal densities to the clusters of another clusterer, which gives it a log likelihood."""
 
+    has_density = True
     min_deviation: float = option("-M", 1e-6, "A deviation that falls to this is reset to that of all the rows.")
     clusterer: Clusterer = wrapped_option("SimpleKMeans")
     debug: bool = debug_option()
@@ -74,6 +75,9 @@ class MakeDensityBasedClusterer(Clusterer):
 @dataclass(frozen=True, eq=False, repr=False)
 class DensityBasedModel(DensityModel):
     inner: Model
+
+    def clustered_names(self) -> list[str]:
+        return self.inner.clustered_names()
 
     def describe(self) -> str:
         return (

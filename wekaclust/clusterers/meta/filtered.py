@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
 from wekaclust.data.arff.writer import header_text
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.matching import match_by_name
 from wekaclust.errors import DataError
 from wekaclust.filters.base import Filter, Transform, unchecked_option
 from wekaclust.scheme.base import nested_option, wrapped_option
@@ -25,10 +26,13 @@ class FilteredClusterer(Clusterer):
         if not len(data):
             raise DataError(f"{self.name} has no training rows.")
         transform, rows = self.filter.fit(data)
-        inner = self.clusterer.fit(rows)
+        inner = self.clusterer.fit(rows if self.clusterer.has_filter() else rows.without_index())
         labels = inner.labels if len(rows) == len(data) else inner.assign(transform.apply(data))
         scheme = replace(self, filter=transform.scheme, clusterer=inner.scheme)
         return FilteredModel(scheme, data.attributes, inner.cluster_count, labels, transform, rows.take([]), inner)
+
+    def has_filter(self) -> bool:
+        return True
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         assert isinstance(first, FilteredModel)
@@ -48,6 +52,18 @@ class FilteredModel(Model):
     def _score(self, data: Dataset) -> Assignment:
         # As in Weka, the wrapper is no density model, so it has no log likelihood.
         return self.inner.score(self.transform.apply(data))._replace(log_densities=None)
+
+    def score_training(self, data: Dataset) -> Assignment:
+        if len(self.inner.labels) != len(data):
+            return self._score(data)
+        return self.inner.score_training(self.transform.apply(data))._replace(log_densities=None)
+
+    def score_after_training(self, training: Dataset, data: Dataset) -> Assignment:
+        filtered = (self.transform.apply(match_by_name(each, self.attributes)) for each in (training, data))
+        return self.inner.score_after_training(*filtered)._replace(log_densities=None)
+
+    def clustered_names(self) -> list[str]:
+        return self.inner.clustered_names()
 
     def graph(self) -> str | None:
         return self.inner.graph()

@@ -62,7 +62,7 @@ class DensityModel(Model):
     fills: Fills
 
     def score_training(self, data: Dataset) -> Assignment:
-        return self._score(data)
+        return self.score(data)
 
     def _score(self, data: Dataset) -> Assignment:
         return self.densities.score(self.fills.apply(data))

@@ -35,6 +35,7 @@ class EM(Clusterer):
     cross-validated log likelihood rises.
     """
 
+    has_density = True
     max_iterations: int = option("-I", 100, "Most iterations.", minimum=1)
     clusters: int = option("-N", -1, "Number of clusters, or -1 to choose it by cross-validation.")
     folds: int = option("-X", 10, "Folds for choosing the number of clusters.")

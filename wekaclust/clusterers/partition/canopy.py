@@ -1,6 +1,7 @@
 """Canopy."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,7 +22,7 @@ from wekaclust.compat.numbers import java_format
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum, ordered_sums
 from wekaclust.data.arff.writer import row_texts
-from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, RELATIONAL, STRING, Dataset
+from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, RELATIONAL, STRING, Dataset
 from wekaclust.data.statistics import Groups, deviations, tally
 from wekaclust.distance.functions import EuclideanDistance
 from wekaclust.distance.space import Space
@@ -31,6 +32,7 @@ from wekaclust.progress import note, note_difference
 from wekaclust.scheme.options import debug_option, option, seed_option, unchecked_option
 
 _DISCARDED_DRAWS = 10
+_ROWS_SCANNED_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +56,7 @@ class Canopy(Clusterer):
             raise OptionError("Canopy: -N must be at least 1, or negative for as many clusters as are found, not 0.")
 
     def fit(self, data: Dataset) -> "CanopyModel":
-        check_training_data(self.name, data, None, IGNORES_WEIGHTS)
-        refuse_large(self.name, data, squared=True)
+        self._check(data)
         if self.clusters > len(data):
             note(f"-N {self.clusters} exceeds the {len(data)} rows; as in Weka, there may be more canopies than rows.")
         fills = Fills.none(data) if self.keep_missing else Fills.learn(data)
@@ -72,6 +73,21 @@ class Canopy(Clusterer):
             t2 = self.t2
         centres = self._topped_up(self._centres(candidates), rows, order)
         return self._model(rows, centres, t2, fills, space)
+
+    def fit_incrementally(self, data: Dataset) -> "CanopyModel":
+        """In file order, with no filling, and with ranges that each row widens before it is compared."""
+        self._check(data)
+        if self.t2 < 0:
+            note("row by row, T2 cannot be set from the data's spread and is 1.0. -force-batch-training sets it.")
+        t2, distance = self.t2 if self.t2 >= 0 else 1.0, EuclideanDistance()
+        candidates = Candidates(self, data, np.arange(len(data)), t2)
+        for start, stop, lowest, highest in _growing_ranges(data):
+            candidates.offer(distance.space(data, lowest, highest), start, stop)
+        return self._model(data, self._centres(candidates), t2, Fills.none(data), distance.fit(data))
+
+    def _check(self, data: Dataset) -> None:
+        check_training_data(self.name, data, None, IGNORES_WEIGHTS)
+        refuse_large(self.name, data, squared=True)
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         return self.keep_missing or len(first.labels) + len(second.labels) > self.pruning_period
@@ -152,6 +168,21 @@ def _automatic_t2(data: Dataset, order: Ints) -> float:
         if present > 2 and highest[column] > lowest[column] and not np.isnan(spread[column]):
             terms[column] = 0.5 * spread[column] / (highest[column] - lowest[column])
     return math.sqrt(ordered_sum(terms))
+
+
+def _growing_ranges(data: Dataset) -> Iterator[tuple[int, int, Floats, Floats]]:
+    """The runs of rows over which the ranges so far stay the same, and those ranges."""
+    lowest, highest = np.full((2, len(data.attributes)), np.nan)
+    start, numeric = 0, data.columns_of(NUMERIC)
+    for first in range(0, len(data), _ROWS_SCANNED_AT_ONCE):
+        block = data.values[first : first + _ROWS_SCANNED_AT_ONCE, numeric]
+        is_outside = (block == block) & ~((block >= lowest[numeric]) & (block <= highest[numeric]))
+        for row in (first + np.flatnonzero(is_outside.any(axis=1))).tolist():
+            wider = np.fmin(lowest, data.values[row]), np.fmax(highest, data.values[row])
+            if not np.array_equal(np.take(wider, numeric, 1), [lowest[numeric], highest[numeric]], equal_nan=True):
+                yield start, row, lowest, highest
+                start, (lowest, highest) = row, wider
+    yield start, len(data), lowest, highest
 
 
 def _nearest_canopy(space: Space, centres: Floats, rows: Dataset) -> Ints:

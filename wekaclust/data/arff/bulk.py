@@ -7,9 +7,10 @@ import pyarrow as pa
 from pyarrow import csv
 
 from wekaclust.arrays import Floats
+from wekaclust.data.arff import bulk_sparse
 from wekaclust.data.arff.rows import Block, RowReader, row_weight
-from wekaclust.data.arff.tokens import CLOSE, MISSING, OPEN, is_closed, token_lines, tokens_of
-from wekaclust.data.arrow import doubles, indices_of
+from wekaclust.data.arff.tokens import CLOSE, MISSING, OPEN, is_one_value, token_lines, tokens_of
+from wekaclust.data.arrow import copy_numbers, indices_of
 from wekaclust.data.source import Malformed, decoded
 
 _DISTINCT_FIELDS = pa.dictionary(pa.int32(), pa.binary())
@@ -18,16 +19,39 @@ _DISTINCT_FIELDS = pa.dictionary(pa.int32(), pa.binary())
 class Parsed(NamedTuple):
     """Rows whose numbers are in place. The other fields wait, because strings are numbered in file order."""
 
-    values: Floats
+    by_column: Floats
     fields: dict[int, pa.DictionaryArray]
 
+    def finish(self, reader: RowReader) -> Block | None:
+        """Put each distinct field through the general rules. None if one does not stand for exactly one value."""
+        width, count = self.by_column.shape
+        weights = np.ones(count)
+        tokens = {
+            column: [tokens_of(decoded(field)) for field in array.dictionary.to_pylist()]
+            for column, array in self.fields.items()
+        }
+        weight_fields = tokens.pop(width, [])
+        if not all(weight_fields) or not all(is_one_value(field) for fields in tokens.values() for field in fields):
+            return None
+        try:
+            if weight_fields:
+                weights = np.array(list(map(row_weight, weight_fields)))[indices_of(self.fields[width])]
+            for column, fields in tokens.items():
+                distinct = np.array([reader.columns[column].value(token) for (token,) in fields], dtype=np.float64)
+                distinct.take(indices_of(self.fields[column]), out=self.by_column[column], mode="clip")
+        except Malformed:
+            return None
+        return Block(self.by_column.T, weights, np.zeros(count, dtype=bool))
 
-def parse(reader: RowReader, start: int, stop: int) -> Parsed | None:
-    """None unless the span is dense rows with one separator. Threads may call this at once."""
+
+def parse(reader: RowReader, start: int, stop: int) -> Parsed | bulk_sparse.Parsed | None:
+    """None unless the span's rows have one form and one separator. Threads may call this at once."""
     text, width = reader.source.text, len(reader.columns)
     offset, first_row = next(token_lines(text, start, stop), (stop, [OPEN]))
+    if first_row[0] == OPEN:
+        return bulk_sparse.parse(reader, offset, stop)
     is_weighted = first_row[-1] == CLOSE
-    if first_row[0] == OPEN or len(first_row) != width + 3 * is_weighted:
+    if len(first_row) != width + 3 * is_weighted:
         return None
     opening = text[offset : min(stop, offset + 4096)].splitlines()[0]
     separator = next((mark for mark in ",\t" if mark.encode() in opening), " " if width > 1 else ",")
@@ -42,41 +66,11 @@ def parse(reader: RowReader, start: int, stop: int) -> Parsed | None:
         )
     except pa.ArrowException:
         return None
-    values, fields = np.zeros((table.num_rows, width)), {}
-    missing = 0
+    parsed = Parsed(np.empty((width, table.num_rows)), {})
     for column, chunks in enumerate(table.columns):
         array = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
         if array.type == _DISTINCT_FIELDS:
-            fields[column] = array
-        else:
-            values[:, column] = doubles(array)
-            missing += array.null_count
-    # pyarrow also takes `nan` and `inf`, and an infinite value needs its line.
-    return Parsed(values, fields) if np.count_nonzero(np.isfinite(values)) + missing == values.size else None
-
-
-def finish(reader: RowReader, parsed: Parsed) -> Block | None:
-    """Put each distinct field through the general rules. None if one does not stand for exactly one value."""
-    values, weights = parsed.values, np.ones(len(parsed.values))
-    tokens = {
-        column: [tokens_of(decoded(field)) for field in array.dictionary.to_pylist()]
-        for column, array in parsed.fields.items()
-    }
-    weight_fields = tokens.pop(len(reader.columns), None)
-    if not all(_is_one_value(field) for fields in tokens.values() for field in fields):
-        return None
-    try:
-        if weight_fields is not None:
-            if not all(weight_fields):
-                return None
-            weights = np.array(list(map(row_weight, weight_fields)))[indices_of(parsed.fields[len(reader.columns)])]
-        for column, fields in tokens.items():
-            distinct = np.array([reader.columns[column].value(token) for (token,) in fields], dtype=np.float64)
-            values[:, column] = distinct[indices_of(parsed.fields[column])]
-    except Malformed:
-        return None
-    return Block(values, weights, np.zeros(len(values), dtype=bool))
-
-
-def _is_one_value(tokens: list[str]) -> bool:
-    return len(tokens) == 1 and tokens[0][0] != "%" and is_closed(tokens[0])
+            parsed.fields[column] = array
+        elif not copy_numbers(array, parsed.by_column[column]):
+            return None
+    return parsed

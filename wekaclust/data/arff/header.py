@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from wekaclust.compat.numbers import parse_double
+from wekaclust.data import limits
 from wekaclust.data.arff.tokens import CLOSE, OPEN, text_of, token_lines
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Attribute
 from wekaclust.data.source import Malformed, Source
@@ -83,6 +84,8 @@ def _relation_name(keyword: str, tokens: list[str]) -> str:
 def _declare(attribute: Attribute, levels: list[dict[str, Attribute]]) -> None:
     if attribute.name in levels[-1]:
         raise Malformed(f"the attribute name {shown(attribute.name)} is used twice. Rename one.")
+    if len(levels[-1]) == limits.MOST_ATTRIBUTES:
+        raise Malformed(f"a file may have at most {limits.MOST_ATTRIBUTES:,} attributes.")
     levels[-1][attribute.name] = attribute
     if attribute.kind == RELATIONAL:
         if len(levels) > DEEPEST_RELATIONAL:

@@ -27,12 +27,15 @@ def read_arff(source: Source) -> Dataset:
 def _bulk_blocks(reader: RowReader, start: int) -> Iterator[Block]:
     from wekaclust.data.arff import bulk
 
-    # pyarrow has a cost for each column of each span, so wide rows get longer spans.
-    spans = list(_spans(reader.source.text, start, SPAN_BYTES * min(1 + len(reader.columns) // 100, 16)))
+    # pyarrow has a cost for each column of each span, so wide dense rows get longer spans.
+    is_sparse = reader.source.text[start : start + 100].lstrip().startswith(b"{")
+    spans = list(
+        _spans(reader.source.text, start, SPAN_BYTES * (1 if is_sparse else min(1 + len(reader.columns) // 100, 16)))
+    )
     for first in track(range(0, len(spans), _SPANS_PER_BATCH), f"Reading {reader.source.name}"):
         batch = spans[first : first + _SPANS_PER_BATCH]
         for span, parsed in zip(batch, run_all([partial(bulk.parse, reader, *span) for span in batch]), strict=True):
-            yield (parsed and bulk.finish(reader, parsed)) or reader.read(*span)
+            yield (parsed and parsed.finish(reader)) or reader.read(*span)
 
 
 def _spans(text: bytes, start: int, size: int) -> Iterator[tuple[int, int]]:

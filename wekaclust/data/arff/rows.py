@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, RELATIONAL, Attribute
 from wekaclust.data.source import Malformed, Source
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError, shown, suggestion
+from wekaclust.parallel import run_all
 
 _PLAIN_NUMBER_CHARACTERS = b"0123456789+-.eE?"
 
@@ -128,7 +130,7 @@ class RowReader:
         attributes = tuple(column.finished(bool(written_sparse.any())) for column in self.columns)
         parts: list[Any] = [block.cells for block in blocks]
         if not written_sparse.any():
-            return Dataset(relation, attributes, np.concatenate(parts), weights)
+            return Dataset(relation, attributes, _stacked(parts), weights)
         rows = [part if isinstance(part, SparseRows) else SparseRows.from_dense(part) for part in parts]
         return Dataset(relation, attributes, SparseRows.stack(rows), weights, written_sparse)
 
@@ -162,7 +164,7 @@ class RowReader:
         values = np.empty(len(tokens))
         is_number = self.is_numeric[columns]
         pending = np.arange(len(tokens))
-        if (numbers := _plain_numbers(list(compress(tokens, is_number.tolist())))) is not None:
+        if (numbers := plain_numbers(list(compress(tokens, is_number.tolist())))) is not None:
             values[is_number] = numbers
             pending = pending[~is_number]
 
@@ -180,6 +182,14 @@ class RowReader:
         return values
 
 
+def _stacked(parts: list[Floats]) -> Floats:
+    """In C order, whatever the order of the parts."""
+    ends = np.cumsum([len(part) for part in parts])
+    values = np.empty((ends[-1], parts[0].shape[1]))
+    run_all([partial(np.copyto, rows, part) for rows, part in zip(np.split(values, ends[:-1]), parts, strict=True)])
+    return values
+
+
 def row_weight(tokens: list[str]) -> float:
     if not tokens:
         return 1.0
@@ -189,7 +199,7 @@ def row_weight(tokens: list[str]) -> float:
     return weight
 
 
-def _plain_numbers(tokens: list[str]) -> list[float] | None:
+def plain_numbers(tokens: list[str]) -> list[float] | None:
     """All at once, if they keep to the syntax that Python and Java share."""
     characters = "".join(tokens)
     if characters.isascii() and not characters.encode().translate(None, _PLAIN_NUMBER_CHARACTERS):

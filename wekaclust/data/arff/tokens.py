@@ -50,6 +50,10 @@ def is_closed(token: str) -> bool:
     return len(token) > 1 and token[-1] == token[0] and (len(inside) - len(inside.rstrip("\\"))) % 2 == 0
 
 
+def is_one_value(tokens: list[str]) -> bool:
+    return len(tokens) == 1 and tokens[0][0] != "%" and is_closed(tokens[0])
+
+
 def text_of(token: str) -> str:
     if token[0] in QUOTES:
         token = token[1:-1] if is_closed(token) else token[1:]

@@ -7,17 +7,23 @@ import numpy as np
 from wekaclust.arrays import Floats, Ints
 from wekaclust.compat.numbers import java_double
 from wekaclust.compat.text import quote
-from wekaclust.data.cell_text import Style, cell_text, dense_lines, number_text
+from wekaclust.data.cell_text import Style, cell_text, dense_lines, number_text, pieces
 from wekaclust.data.dataset import DATE, NOMINAL, RELATIONAL, STRING, Attribute, Dataset
-from wekaclust.progress import track
 
 WEKA_DECIMALS = 6
-_CELLS_PER_PIECE = 1 << 21
+ARFF_STYLE = Style(",", "?", quote, WEKA_DECIMALS)
 
 
 def header_text(data: Dataset) -> str:
     declarations = "".join(f"{_declaration(attribute)}\n" for attribute in data.attributes)
     return f"@relation {quote(data.relation)}\n\n{declarations}\n@data\n"
+
+
+def file_lines(data: Dataset, decimals: int) -> Iterator[bytes]:
+    """As Weka's filters and savers write a file, with an empty line after the header."""
+    yield f"{header_text(data)}\n".encode()
+    if data.attributes:
+        yield from row_lines(data, decimals)
 
 
 def row_texts(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> list[str]:
@@ -26,10 +32,8 @@ def row_texts(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> list[str]:
 
 def row_lines(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> Iterator[bytes]:
     """Every row and its line end, in pieces."""
-    style = Style(",", "?", quote, decimals)
-    step = max(1, _CELLS_PER_PIECE // max(1, len(data.attributes)))
-    for start in track(range(0, len(data), step), "Writing rows"):
-        piece = data.take(np.arange(start, min(start + step, len(data))))
+    style = ARFF_STYLE._replace(decimals=decimals)
+    for piece in pieces(data):
         if not piece.is_weighted and not piece.sparse_flags().any():
             yield dense_lines(piece, style)
             continue

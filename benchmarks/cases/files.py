@@ -1,0 +1,68 @@
+"""Reading and writing large files."""
+
+from typing import NamedTuple
+
+import wekaclust
+from benchmarks.against_libraries import AgainstLibrary
+from benchmarks.against_weka import java
+from benchmarks.datasets import FOLDER, blobs_file, documents_file, mixed_file
+from benchmarks.harness import WEKACLUST, Measured, Process, Target, in_turn
+
+MODEL, OUTPUT = FOLDER / "kmeans.model", FOLDER / "output"
+READ = [WEKACLUST[0].with_name("python"), "-c", "import sys, wekaclust; wekaclust.read(sys.argv[1])"]
+
+
+class AgainstReading(NamedTuple):
+    """Reading, assigning with a saved model and writing every row, against a process that only reads."""
+
+    title: str
+    arguments: tuple
+    target: Target = Target(1 / 3)
+
+    def measure(self):
+        data = blobs_file(1_000_000, 20, 20)
+        if not MODEL.exists():
+            Process([*WEKACLUST, "SimpleKMeans", "-N", 20, "-t", data, "--save-model", MODEL])()
+        ours = Process([*WEKACLUST, *self.arguments, data])
+        seconds, reading = in_turn(ours, Process([*READ, data]), 3)
+        return Measured("reading alone", reading, seconds, ours.peak_bytes)
+
+
+class SparseAgainstWeka(NamedTuple):
+    title = "reading a sparse file, 100,000 x 10,000"
+    target = Target(1)
+
+    def measure(self):
+        file = documents_file(100_000, 10_000)
+        # Remove is the least that Weka's command line can do with every row.
+        weka = Process([*java(), "weka.filters.unsupervised.attribute.Remove", "-V", "-i", file])
+        ours = Process([*READ, file])
+        seconds, weka_seconds = in_turn(ours, weka, 3)
+        return Measured("Weka", weka_seconds, seconds, ours.peak_bytes)
+
+
+def reading(ending):
+    from pyarrow import csv
+
+    file = mixed_file(1_000_000, ending)
+    options = {
+        "convert_options": csv.ConvertOptions(null_values=["?", ""], auto_dict_encode=True, strings_can_be_null=True)
+    }
+    if ending == "arff":
+        options |= {"read_options": csv.ReadOptions(skip_rows=22, autogenerate_column_names=True)}
+        options |= {"parse_options": csv.ParseOptions(quote_char="'")}
+    ours, theirs = in_turn(lambda: wekaclust.read(file), lambda: csv.read_csv(file, **options), 5)
+    return Measured("pyarrow", theirs, ours)
+
+
+CASES = [
+    AgainstReading("`java SimpleKMeans -l -p 0`, 1,000,000 x 20", ("java", "SimpleKMeans", "-l", MODEL, "-p", 0, "-T")),
+    AgainstReading(
+        "`java AddCluster -serialized`, 1,000,000 x 20",
+        ("java", "AddCluster", "-serialized", MODEL, "-o", OUTPUT, "-i"),
+    ),
+    AgainstReading("`apply --save`, 1,000,000 x 20", ("apply", MODEL, "--save", OUTPUT.with_suffix(".csv"), "-T")),
+    SparseAgainstWeka(),
+    AgainstLibrary("reading mixed ARFF, 1,000,000 x 20", Target(1 / 1.5), lambda: reading("arff")),
+    AgainstLibrary("reading mixed CSV, 1,000,000 x 20", Target(1 / 1.5), lambda: reading("csv")),
+]

@@ -1,0 +1,47 @@
+"""`wekaclust apply`."""
+
+from typing import Any
+
+import click
+
+from wekaclust.cli import options as shared
+from wekaclust.cli.console import write_output
+from wekaclust.cli.results import output_paths
+from wekaclust.clusterers.model_file import load_saved
+from wekaclust.evaluation.modes import apply
+from wekaclust.files import check_outputs
+from wekaclust.report.assignments import save_assignments
+from wekaclust.report.explorer import render_applied
+
+
+@click.command("apply", short_help="Assign new rows with a saved model.")
+@click.argument("model_file", metavar="MODEL", type=shared.FILE)
+@click.option(
+    "-T",
+    "--test",
+    metavar="FILE",
+    type=shared.FILE,
+    required=True,
+    help="The new rows: ARFF or CSV; - is standard input.",
+)
+@shared.class_option
+@shared.reading_options
+@shared.save_option
+@shared.output_option
+def command(model_file: str, test: str, **given: Any) -> None:
+    """Assign new rows with a model from `--save-model` or `java ... -d`, and count them.
+
+    Columns are matched to the model by name, and labels by their text. Other columns are carried along.
+
+    \b
+    Example:
+      wekaclust apply customers.model -T new.csv --save clusters.csv
+    """
+    check_outputs(output_paths(given), [model_file, test])
+    saved = load_saved(model_file)
+    rows = shared.read_data(test, given, like=saved.model.attributes)
+    evaluation = apply(saved.model, rows, given["class_attribute"])
+    report = render_applied(saved.model, saved.relation, evaluation)
+    if given["save"] is not None:
+        save_assignments(evaluation, given["save"])
+    write_output(report, given["output"])

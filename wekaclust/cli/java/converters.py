@@ -1,0 +1,132 @@
+"""The loaders and savers as main classes."""
+
+import os
+from typing import Any
+
+from wekaclust.cli.console import write_output
+from wekaclust.cli.java.words import DECIMALS_OPTION, Words, file_option, switch, text_option, whole_option
+from wekaclust.compat.dates import ISO_PATTERN, date_format
+from wekaclust.data.arff.writer import WEKA_DECIMALS, file_lines
+from wekaclust.data.csv.layout import given_separator
+from wekaclust.data.csv.writer import weka_lines
+from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, STRING, Attribute
+from wekaclust.data.format import Declared
+from wekaclust.errors import OptionError, shown
+from wekaclust.files import check_outputs, is_stream
+from wekaclust.progress import note
+
+_MISSING = text_option("-M", "TEXT", "What marks a missing value.", "?")
+_SAVER_OPTIONS = (
+    file_option("-i", "The input, ARFF or CSV; standard input if absent."),
+    file_option("-o", "The output; standard output if absent."),
+    DECIMALS_OPTION,
+)
+OPTIONS = {
+    "CSVLoader": (
+        switch("-H", "There is no header row; the names are att1, att2, ..."),
+        text_option("-N", "RANGE", "Read these columns as labels."),
+        text_option(
+            "-L", "COLUMNS:a,b", "Read these columns as labels, starting with a and b. Repeatable.", repeatable=True
+        ),
+        text_option("-S", "RANGE", "Read these columns as strings."),
+        text_option("-D", "RANGE", "Read these columns as dates."),
+        text_option("-format", "PATTERN", "The pattern of those dates.", ISO_PATTERN),
+        text_option("-R", "RANGE", "Read these columns as numbers."),
+        _MISSING,
+        text_option("-F", "CHAR", r"The separator; \t is a tab. Found from the file by default."),
+        text_option("-E", "LIST", "The quote marks, separated by commas.", "\",'"),
+        whole_option("-B", 100, "Accepted as in Weka; every row is read before the header is fixed."),
+    ),
+    "ArffLoader": (),
+    "CSVSaver": (
+        *_SAVER_OPTIONS,
+        text_option("-F", "CHAR", r"The separator; \t is a tab.", ","),
+        _MISSING,
+        switch("-N", "Write no header row."),
+    ),
+    "ArffSaver": (*_SAVER_OPTIONS, switch("-compress", "Write gzip, as a name that ends in .gz also does.")),
+}
+SUMMARIES = {
+    "CSVLoader": "Print a CSV file as ARFF.",
+    "ArffLoader": "Print an ARFF file as Weka writes it.",
+    "CSVSaver": "Write a data file as CSV, quoted as Weka quotes it.",
+    "ArffSaver": "Write a data file as ARFF.",
+}
+
+
+def main(name: str, words: Words) -> None:
+    if words.wants_help():
+        from wekaclust.cli.scheme_help import converter_help
+
+        return words.write(converter_help(name, SUMMARIES[name], OPTIONS[name]))
+    given = words.take(OPTIONS[name])
+    return _load(name, given, words) if name.endswith("Loader") else _save(name, given, words)
+
+
+def _load(name: str, given: dict[str, Any], words: Words) -> None:
+    if not words.rest:
+        raise OptionError(f"{name} needs a file to read, as its first word.")
+    path = words.rest.pop(0)
+    words.refuse_rest(name, OPTIONS[name])
+    words.write(file_lines(words.read(path, **_csv_format(given) if given else {}), WEKA_DECIMALS))
+
+
+def _csv_format(given: dict[str, Any]) -> dict[str, Any]:
+    marks = set(given["-E"].split(","))
+    if not marks <= {'"', "'"}:
+        raise OptionError(f"CSVLoader: the quote marks of -E may be \" and ', not {shown(given['-E'])}.")
+    try:
+        date_format(given["-format"])
+    except ValueError as fault:
+        raise OptionError(f"CSVLoader: in -format {shown(given['-format'])}, {fault}.") from None
+    declared = []
+    for specification in given["-L"]:
+        columns, colon, labels = specification.partition(":")
+        if not colon:
+            raise OptionError(f"CSVLoader: -L takes columns, a colon and labels, not {shown(specification)}.")
+        declared.append(
+            Declared(columns, Attribute("", NOMINAL, tuple(dict.fromkeys(map(str.strip, labels.split(","))))), "-L")
+        )
+    kinds = {"-N": NOMINAL, "-S": STRING, "-D": DATE, "-R": NUMERIC}  # where ranges overlap, the first wins
+    declared += [
+        Declared(given[flag], Attribute("", kind, pattern=given["-format"]), flag)
+        for flag, kind in kinds.items()
+        if given[flag]
+    ]
+    return {
+        "separator": given["-F"],
+        "header": False if given["-H"] else None,
+        "missing": [given["-M"]],
+        "declared": declared,
+        "single_quotes": "'" in marks,
+        "mixed_as_string": True,
+    }
+
+
+def _save(name: str, given: dict[str, Any], words: Words) -> None:
+    words.refuse_rest(name, OPTIONS[name])
+    path = _with_ending(given["-o"], ".csv" if name == "CSVSaver" else ".arff")
+    check_outputs([path], [given["-i"]])
+    data = words.read(given["-i"], mixed_as_string=True)
+    if name == "CSVSaver":
+        if data.is_weighted:
+            raise OptionError(
+                "CSVSaver cannot write the rows' weights. `wekaclust run ... --save FILE.csv` keeps them."
+            )
+        words.write(
+            weka_lines(data, given_separator(given["-F"]), given["-M"], given["-decimal"], not given["-N"]), path
+        )
+    elif given["-compress"] or (path or "").endswith(".gz"):
+        import gzip
+
+        write_output([gzip.compress(b"".join(words.encoded(file_lines(data, given["-decimal"]))), 6, mtime=0)], path)
+    else:
+        words.write(file_lines(data, given["-decimal"]), path)
+
+
+def _with_ending(path: str | None, ending: str) -> str | None:
+    if path is None or is_stream(path) or path.endswith((ending, ".arff.gz") if ending == ".arff" else ending):
+        return path
+    renamed = os.path.splitext(path)[0] + ending
+    note(f"as in Weka, the output is called {renamed}, not {path}.")
+    return renamed

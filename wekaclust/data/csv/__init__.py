@@ -1,0 +1,1 @@
+"""CSV and TSV as spreadsheets, R, pandas and Weka save them."""

@@ -1,0 +1,30 @@
+"""What a caller can say of a data file beyond its name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wekaclust.data.dataset import Attribute
+
+
+class Declared(NamedTuple):
+    """The type of some CSV columns."""
+
+    columns: str | int  # names or a range
+    like: Attribute  # its kind, its date pattern, and the labels that come first
+    flag: str  # the option that said so, for messages
+
+
+class Format(NamedTuple):
+    """None leaves a question to the file, which must then answer it beyond doubt."""
+
+    encoding: str = "utf-8"
+    separator: str | None = None
+    header: bool | None = None
+    decimal_mark: str | None = None
+    missing: Sequence[str] = ("?",)  # besides the empty cell, and NA and the like among numbers
+    declared: Sequence[Declared] = ()
+    ignored: Sequence[str | int] = ()  # these columns are only carried along, so any content will do
+    like: Sequence[Attribute] | None = None  # of the training data: these keep their types and the rest are ignored
+    single_quotes: bool = True  # whether '...' may quote a value, as Weka writes CSV
+    as_weka: bool = False  # for Weka's command line: a first row is the header, and the index counts as a column
+    mixed_as_string: bool = False  # CSVLoader's rule for a column of numbers with some text
