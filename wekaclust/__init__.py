@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wekaclust.data.dataset import Attribute, Dataset
     from wekaclust.data.reading import read
     from wekaclust.errors import DataError, OptionError, WekaclustError
+    from wekaclust.evaluation.metrics import measure
     from wekaclust.evaluation.modes import Run, apply, run
     from wekaclust.report.assignments import save_assignments
     from wekaclust.report.explorer import render
@@ -31,6 +32,7 @@ __all__ = [
     "WekaclustError",
     "apply",
     "load_model",
+    "measure",
     "parse",
     "read",
     "render",
@@ -46,6 +48,7 @@ _HOMES = {
     "data.dataset": ("Attribute", "Dataset"),
     "data.reading": ("read",),
     "errors": ("DataError", "OptionError", "WekaclustError"),
+    "evaluation.metrics": ("measure",),
     "evaluation.modes": ("Run", "apply", "run"),
     "report.assignments": ("save_assignments",),
     "report.explorer": ("render",),

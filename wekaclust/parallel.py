@@ -1,7 +1,10 @@
 """Threads for work that releases the interpreter lock. They split rows, clusters or files, never one sum."""
 
 import os
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import copy_context
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, TypeVar
@@ -12,9 +15,11 @@ if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 # Arithmetic operations that outweigh waking a thread.
 OPERATIONS_PER_SHARE = 500_000
+SECONDS_WORTH_A_THREAD = 0.02
 
 
 def thread_count() -> int:
@@ -50,6 +55,31 @@ def run_all(tasks: Sequence[Callable[[], T]]) -> list[T]:
     finally:
         for future in futures:
             future.cancel()
+
+
+def map_in_order(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:
+    """Whole jobs on all cores, with their results in order.
+
+    Threads only slow down jobs that are so short as to be all Python, so they join in once a job has taken longer.
+    """
+    done, is_worth_sharing = 0, False
+    while done < len(items) and not is_worth_sharing:
+        start = time.perf_counter()
+        result = function(items[done])
+        done += 1
+        # The first job also pays for imports.
+        is_worth_sharing = done > 1 and time.perf_counter() - start > SECONDS_WORTH_A_THREAD and thread_count() > 1
+        yield result
+    if done < len(items):
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(thread_count(), "wekaclust-job")
+        try:
+            futures = deque(pool.submit(copy_context().run, function, item) for item in items[done:])
+            while futures:
+                yield futures.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 @cache

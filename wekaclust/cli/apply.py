@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.console import write_output
+from wekaclust.cli.console import write_json, write_output
 from wekaclust.cli.results import output_paths
 from wekaclust.clusterers.model_file import load_saved
 from wekaclust.evaluation.modes import apply
@@ -27,6 +27,7 @@ from wekaclust.report.explorer import render_applied
 @shared.class_option
 @shared.reading_options
 @shared.save_option
+@shared.json_option
 @shared.output_option
 def command(model_file: str, test: str, **given: Any) -> None:
     """Assign new rows with a model from `--save-model` or `java ... -d`, and count them.
@@ -41,7 +42,11 @@ def command(model_file: str, test: str, **given: Any) -> None:
     saved = load_saved(model_file)
     rows = shared.read_data(test, given, like=saved.model.attributes)
     evaluation = apply(saved.model, rows, given["class_attribute"])
-    report = render_applied(saved.model, saved.relation, evaluation)
     if given["save"] is not None:
         save_assignments(evaluation, given["save"])
-    write_output(report, given["output"])
+    if given["json"]:
+        from wekaclust.report.json_report import applied_document
+
+        write_json(applied_document(saved.model, evaluation), given["output"])
+    else:
+        write_output(render_applied(saved.model, saved.relation, evaluation), given["output"])

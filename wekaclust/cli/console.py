@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from wekaclust.files import failures_writing, writing
 from wekaclust.progress import Watcher
@@ -32,6 +32,16 @@ def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
             # Python flushes once more at exit, and would report the same failure with a traceback.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise
+
+
+def write_json(document: dict[str, Any], path: str | None = None) -> None:
+    from wekaclust.report.json_report import json_text
+
+    write_output(json_text(document), path)
+
+
+def is_terminal_output() -> bool:
+    return sys.stdout.isatty()
 
 
 def write_error(text: str) -> None:

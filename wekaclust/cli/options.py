@@ -37,6 +37,7 @@ ignore_option = click.option(
 save_option = click.option(
     "--save", metavar="FILE", type=FILE, help="Write each evaluated row with its cluster: .arff or .csv."
 )
+json_option = click.option("--json", is_flag=True, help="Print one JSON document in place of the text.")
 output_option = click.option(
     "--output", metavar="FILE", type=FILE, help="Write the report there, not to standard output."
 )

@@ -1,17 +1,22 @@
 """The outputs of a run, and the options that ask for them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.console import write_output
 from wekaclust.evaluation.modes import Run
 from wekaclust.report.explorer import render
+
+if TYPE_CHECKING:
+    from wekaclust.evaluation.metrics import Metrics
 
 result_options = shared.options(
     shared.save_option,
     click.option("--save-model", metavar="FILE", type=shared.FILE, help="Save the model of all the rows, for `apply`."),
+    click.option("--metrics", is_flag=True, help="Add validity indices and the distances between centres."),
+    shared.json_option,
+    click.option("--html", metavar="FILE", type=shared.FILE, help="Write a page with the report, indices and plots."),
     shared.output_option,
 )
 
@@ -21,18 +26,43 @@ def output_paths(given: dict[str, Any]) -> list[str | None]:
         from wekaclust.report.assignments import check_save_path
 
         check_save_path(given["save"])
-    return [given["save"], given.get("save_model"), given["output"]]
+    return [given.get(name) for name in ("save", "save_model", "html", "output")]
 
 
-def write_results(result: Run, given: dict[str, Any]) -> None:
-    """The report comes last, so that an error leaves standard output empty."""
-    report = render(result)
-    if given["save"] is not None:
-        from wekaclust.report.assignments import save_assignments
+class Results:
+    """What the `result_options` in `given` ask of a run. The caller prints last, so an error leaves no report."""
 
-        save_assignments(result.evaluation, given["save"])
-    if given["save_model"] is not None:
-        from wekaclust.clusterers.model_file import save_model
+    def __init__(self, run: Run, given: dict[str, Any]) -> None:
+        self._run, self._given = run, given
+        self._metrics: Metrics | None = None
+        if given["metrics"] or given["html"] is not None:
+            from wekaclust.evaluation.metrics import measure
 
-        save_model(result.model, given["save_model"], result.data.relation, result.left_out)
-    write_output(report, given["output"])
+            self._metrics = measure(run)
+
+    def text(self) -> str:
+        if not (self._given["metrics"] and self._metrics):
+            return render(self._run)
+        from wekaclust.report.metrics_text import metrics_text
+
+        return render(self._run) + metrics_text(self._run, self._metrics)
+
+    def document(self) -> dict[str, Any]:
+        from wekaclust.report.json_report import run_document
+
+        return run_document(self._run, self._metrics if self._given["metrics"] else None)
+
+    def write_files(self) -> None:
+        run, given = self._run, self._given
+        if given["save"] is not None:
+            from wekaclust.report.assignments import save_assignments
+
+            save_assignments(run.evaluation, given["save"])
+        if given["save_model"] is not None:
+            from wekaclust.clusterers.model_file import save_model
+
+            save_model(run.model, given["save_model"], run.data.relation, run.left_out)
+        if given["html"] is not None and self._metrics:
+            from wekaclust.report.page import save_page
+
+            save_page(run, self._metrics, given["html"])

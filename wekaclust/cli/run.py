@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from wekaclust.cli.console import write_json, write_output
 from wekaclust.cli.request import Request, data_options
-from wekaclust.cli.results import output_paths, result_options, write_results
+from wekaclust.cli.results import Results, output_paths, result_options
 from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
 
 
@@ -25,4 +26,9 @@ def command(words: tuple[str, ...], **given: Any) -> None:
       wekaclust EM -N 2 -t customers.csv --ignore id --save clusters.csv
     """
     scheme = command.parse_scheme(words)
-    write_results(Request.load(given, scheme, output_paths(given)).run(scheme), given)
+    results = Results(Request.load(given, scheme, output_paths(given)).run(scheme), given)
+    results.write_files()
+    if given["json"]:
+        write_json(results.document(), given["output"])
+    else:
+        write_output(results.text(), given["output"])

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.clusterers.checks import refuse_infinite
 from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.data.matching import match_by_name
-from wekaclust.distance.functions import Distance
+from wekaclust.distance.functions import Distance, EuclideanDistance
+from wekaclust.distance.space import Space
+from wekaclust.filters.missing import Fills
 from wekaclust.scheme.base import Scheme, parse_scheme
 from wekaclust.scheme.registry import CLUSTERER
 
@@ -26,6 +28,10 @@ class Clusterer(Scheme):
         """As Weka's command line trains: row by row in file order, where the scheme can be updated."""
         return self.fit(data)
 
+    def own_distance(self) -> Distance:
+        """The distance that it is set to use, or else the usual one."""
+        return next((inner for inner in self.inner_schemes() if isinstance(inner, Distance)), EuclideanDistance())
+
     def has_filter(self) -> bool:
         return any(inner.has_filter() for inner in self.inner_schemes() if isinstance(inner, Clusterer))
 
@@ -41,6 +47,14 @@ class Assignment(NamedTuple):
     probabilities: Floats | None = None  # rows x clusters
     log_densities: Floats | None = None
     is_core: Bools | None = None  # as opposed to a border row or noise
+
+
+class Geometry(NamedTuple):
+    """Rows as a model's clusterer sees them, filtered and filled, in the space of its distance."""
+
+    space: Space
+    rows: Dataset
+    centres: Floats | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,11 +84,31 @@ class Model:
 
     def clustered_names(self) -> list[str]:
         """The attributes that the clusters are made from, after any filter and within any distance's range."""
-        names = [attribute.name for attribute in self.attributes]
-        for inner in self.scheme.inner_schemes():
-            if isinstance(inner, Distance):
-                return [names[column] for column in inner.columns(len(names))]
-        return names
+        return [self.attributes[column].name for column in self.scheme.own_distance().columns(len(self.attributes))]
+
+    def geometry(self, training: Dataset, data: Dataset) -> Geometry:
+        """For validity indices and plots. Both sets of rows have the model's attributes."""
+        fills = Fills.learn(training) if training.extremes.has_missing.any() or data is not training else None
+        training, data = (fills.apply(each) if fills else each for each in (training, data))
+        return Geometry(self.scheme.own_distance().fit(training), data, self.centre_values())
+
+    def centre_values(self) -> Floats | None:
+        """Clusters x attributes, for a model that has centres of its own."""
+        return None
+
+    def parameters(self) -> dict[str, Any]:
+        """What was learnt, for JSON: numbers, text, arrays, lists, dicts and inner models."""
+        raise NotImplementedError
+
+    def by_attribute(self, rows: Floats) -> list[dict[str, Any]]:
+        """For `parameters`: each row's values by name, with labels as text."""
+        return [
+            {
+                each.name: each.labels[int(value)] if each.labels and value == value else value
+                for each, value in zip(self.attributes, row, strict=True)
+            }
+            for row in rows.tolist()
+        ]
 
     def graph(self) -> str | None:
         """The text of Weka's `-g`, for a model that is a tree."""

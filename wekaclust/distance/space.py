@@ -14,6 +14,7 @@ from wekaclust.distance.blocks import (
     keep_nearest,
     load_block,
     measure_block,
+    pair_total,
     place_point,
     prefetch_next,
 )
@@ -54,6 +55,13 @@ class Space(NamedTuple):
     def distances(self, centres: Floats, data: Dataset, rows: Ints | None = None) -> Floats:
         """Centres x rows."""
         return self.finish(self.totals(centres, data, rows))
+
+    def paired_distances(self, centres: Floats, data: Dataset, labels: Ints) -> Floats:
+        """From each row to the centre that its label names."""
+        totals, points = np.empty(len(data)), self.coordinates(centres)
+        spare = np.empty(points.shape[1])
+        _measure_pairs.run(len(data) * (3 + 2 * len(spare)), self.axes, data.values, points, labels, spare, totals)
+        return self.finish(totals)
 
     def finish(self, totals: Floats) -> Floats:
         return finish(self.axes, totals)
@@ -96,6 +104,13 @@ class Space(NamedTuple):
 def _place_rows(axes: Axes, values: Floats, points: Floats) -> None:
     for row in range(len(values)):
         place_point(axes, values[row], points[row])
+
+
+@kernel
+def _measure_pairs(axes: Axes, values: Floats, points: Floats, labels: Ints, spare: Floats, totals: Floats) -> None:
+    for row in range(len(values)):
+        place_point(axes, values[row], spare)
+        totals[row] = pair_total(axes, spare, points[labels[row]])
 
 
 @kernel

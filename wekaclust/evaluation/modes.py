@@ -31,6 +31,7 @@ class Mode(NamedTuple):
 class Fit(NamedTuple):
     model: Model
     seconds: float
+    rows: Dataset  # that it was fitted to
 
 
 class Run(NamedTuple):
@@ -44,6 +45,11 @@ class Run(NamedTuple):
     def model(self) -> Model:
         """The model of the full training set."""
         return self.fits[0].model
+
+    def evaluated_rows(self) -> Dataset:
+        """With only the attributes that the model was given."""
+        is_training = self.mode.test is None and self.mode.split is None
+        return self.fits[0].rows if is_training else match_by_name(self.evaluation.rows, self.model.attributes)
 
     @property
     def left_out(self) -> list[str]:
@@ -120,7 +126,7 @@ def training_rows(data: Dataset, mode: Mode) -> Dataset:
 def timed_fit(clusterer: Clusterer, rows: Dataset) -> Fit:
     start = time.perf_counter()
     model = clusterer.fit(rows)
-    return Fit(model, time.perf_counter() - start)
+    return Fit(model, time.perf_counter() - start, rows)
 
 
 def _class_column(data: Dataset, wanted: str | int | None) -> int | None:

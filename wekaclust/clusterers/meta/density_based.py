@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.base import UNCLUSTERED, Clusterer, Model
+from wekaclust.clusterers.base import UNCLUSTERED, Clusterer, Geometry, Model
 from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_single_row
 from wekaclust.clusterers.mixture.densities import Densities, DensityModel
 from wekaclust.clusterers.mixture.em_text import density_blocks
@@ -78,6 +79,12 @@ class DensityBasedModel(DensityModel):
 
     def clustered_names(self) -> list[str]:
         return self.inner.clustered_names()
+
+    def geometry(self, training: Dataset, data: Dataset) -> Geometry:
+        return self.inner.geometry(self.fills.apply(training), self.fills.apply(data))._replace(centres=None)
+
+    def parameters(self) -> dict[str, Any]:
+        return super().parameters() | {"wrapped": self.inner}
 
     def describe(self) -> str:
         return (

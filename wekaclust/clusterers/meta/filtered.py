@@ -1,8 +1,9 @@
 """FilteredClusterer."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from wekaclust.clusterers.base import Assignment, Clusterer, Model
+from wekaclust.clusterers.base import Assignment, Clusterer, Geometry, Model
 from wekaclust.data.arff.writer import header_text
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.matching import match_by_name
@@ -67,6 +68,13 @@ class FilteredModel(Model):
 
     def graph(self) -> str | None:
         return self.inner.graph()
+
+    def geometry(self, training: Dataset, data: Dataset) -> Geometry:
+        filtered = (match_by_name(self.transform.apply(each), self.inner.attributes) for each in (training, data))
+        return self.inner.geometry(*filtered)
+
+    def parameters(self) -> dict[str, Any]:
+        return {"filter": str(self.scheme.filter).rstrip(), "wrapped": self.inner}
 
     def describe(self) -> str:
         return (

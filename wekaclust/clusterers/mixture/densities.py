@@ -1,7 +1,7 @@
 """A mixture whose attributes are independent: a normal density for each numeric one, and counts for each nominal."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,6 +66,22 @@ class DensityModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         return self.densities.score(self.fills.apply(data))
+
+    def parameters(self) -> dict[str, Any]:
+        densities, components = self.densities, []
+        for cluster, prior in enumerate(densities.priors):
+            of_column: dict[int, Any] = {}
+            for place, column in enumerate(densities.numeric.tolist()):
+                of_column[column] = {
+                    "mean": densities.means[cluster, place],
+                    "deviation": densities.deviations[cluster, place],
+                }
+            for place, column in enumerate(densities.nominal.tolist()):
+                counts = densities.counts[cluster, densities.slots[place] :]
+                of_column[column] = {"counts": dict(zip(self.attributes[column].labels, counts, strict=False))}
+            attributes = {self.attributes[column].name: of_column[column] for column in sorted(of_column)}
+            components.append({"prior": prior, "attributes": attributes})
+        return {"components": components}
 
 
 class _Scratch(NamedTuple):

@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -146,6 +146,9 @@ class EM(Clusterer):
 class EMModel(DensityModel):
     scheme: EM
     iterations: int
+
+    def parameters(self) -> dict[str, Any]:
+        return super().parameters() | {"iterations": self.iterations}
 
     def describe(self) -> str:
         how = " selected by cross validation" if self.scheme.clusters < 0 else ""

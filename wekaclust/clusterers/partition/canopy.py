@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -143,6 +144,17 @@ class CanopyModel(Model):
         if self.cluster_count:
             is_member[distances.argmin(axis=0), np.arange(len(data))] = True
         return is_member
+
+    def centre_values(self) -> Floats:
+        return self.centres.values
+
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "centres": self.by_attribute(self.centres.values),
+            "sizes": self.centres.weights,
+            "t1": self.t1,
+            "t2": self.t2,
+        }
 
     def describe(self) -> str:
         heading = "\nCanopy clustering\n=================\n\nNumber of canopies (cluster centers) found: "

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,12 @@ class FarthestFirstModel(Model):
         rows = self.fills.apply(data)
         found = self.space.nearest(self.centres, rows)
         return Assignment(self.space.settle(found, self.centres, rows, partial(_distance, len(self.attributes))))
+
+    def centre_values(self) -> Floats:
+        return self.centres
+
+    def parameters(self) -> dict[str, Any]:
+        return {"centres": self.by_attribute(self.centres)}
 
     def describe(self) -> str:
         lines = ["", "FarthestFirst", "==============", "", "Cluster centroids:", ""]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -196,6 +196,18 @@ class KMeansModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         return Assignment(self.space.nearest(self.centres, self.fills.apply(data)).labels)
+
+    def centre_values(self) -> Floats:
+        return self.centres
+
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "centres": self.by_attribute(self.centres),
+            "sizes": self.clusters.totals.sizes,
+            "iterations": self.iterations,
+            "error": self.error,
+            "starting_points": self.by_attribute(self.starts.values),
+        }
 
     def describe(self) -> str:
         scheme = self.scheme
