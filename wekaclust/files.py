@@ -9,6 +9,7 @@ from typing import BinaryIO
 from wekaclust.errors import DataError, suggestion
 
 FilePath = str | os.PathLike[str]
+_drafts: set[str] = set()
 
 
 @contextmanager
@@ -79,11 +80,23 @@ def _draft_beside(target: str) -> Iterator[str]:
     if exists:
         open(target, "ab").close()  # a folder or a read-only file is not ours to replace
     draft = os.path.join(os.path.dirname(target), f".wekaclust-{os.urandom(6).hex()}.part")
-    open(draft, "xb").close()
+    _drafts.add(draft)
     try:
+        open(draft, "xb").close()
         if exists:
             os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
         yield draft
     finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)
+        _discard(draft)
+
+
+def discard_drafts() -> None:
+    """Before the process ends abruptly."""
+    for draft in _drafts.copy():
+        _discard(draft)
+
+
+def _discard(draft: str) -> None:
+    with suppress(OSError):
+        os.remove(draft)
+    _drafts.discard(draft)

@@ -30,15 +30,28 @@ class Watcher:
 
 _DEFAULT = Watcher()
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=_DEFAULT)
+_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
-    token = _watcher.set(watcher)
+    token, notes_token = _watcher.set(watcher), _notes.set(None)
     try:
         yield
     finally:
         _watcher.reset(token)
+        _notes.reset(notes_token)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Gather the notes instead of giving them to the watcher."""
+    notes: list[str] = []
+    token = _notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _notes.reset(token)
 
 
 def track(steps: Iterable[T], label: str) -> Iterable[T]:
@@ -53,7 +66,10 @@ def stage(label: str) -> AbstractContextManager[object]:
 
 def note(text: str) -> None:
     """Tell the user something that the report cannot say."""
-    _watcher.get().note(text)
+    if (notes := _notes.get()) is None:
+        _watcher.get().note(text)
+    else:
+        notes.append(text)
 
 
 def note_difference(text: str) -> None:

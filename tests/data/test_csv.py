@@ -13,7 +13,6 @@ from wekaclust.data.csv import bulk, reader
 from wekaclust.data.csv.writer import standard_lines, weka_lines
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.format import Format
-from wekaclust.data.reading import parse_source
 from wekaclust.data.source import Source
 from wekaclust.errors import DataError
 
@@ -21,7 +20,7 @@ CLEAN = 'name,size,price\nit\'s,1,2.5\n"a, ""b""",?,1234.5\nc d,3,-1\n'
 
 
 def parsed(text, **form):
-    return parse_source(Source("t.csv", text.encode()), Format(**form))
+    return reader.read_csv(Source("t.csv", text.encode()), Format(**form))
 
 
 def table(data):

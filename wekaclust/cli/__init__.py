@@ -10,8 +10,13 @@ def main() -> None:
     gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["NUMBA_OPT"] = "0"  # spares numba machine code of its own, which we never run
-    from wekaclust.cli.app import execute
+    from wekaclust.cli.app import INTERRUPTED, PIPE_CLOSED, execute
 
     status = execute(sys.argv[1:])
+    if status in (INTERRUPTED, PIPE_CLOSED):
+        from wekaclust.files import discard_drafts
+
+        discard_drafts()
+        os._exit(status)  # without waiting for what other threads have begun
     gc.freeze()
     sys.exit(status)

@@ -11,7 +11,7 @@ import click
 from wekaclust import __version__
 from wekaclust.cli.console import ConsoleWatcher, write_error
 from wekaclust.errors import OptionError, WekaclustError, shown, suggestion
-from wekaclust.progress import watched_by
+from wekaclust.progress import collected_notes, watched_by
 from wekaclust.scheme import registry
 
 COMMANDS = ("run", "java", "apply", "sweep", "plot", "verify", "batch", "schemes", "completion")
@@ -57,23 +57,35 @@ def app() -> None:
 
 
 def execute(arguments: Sequence[str]) -> int:
-    """Run one command line and return its exit status."""
+    """Run one command line and return its exit status. Notes follow the report, each once, and never an error."""
     try:
-        with ConsoleWatcher() as watcher, watched_by(watcher):
-            return _invoke(list(arguments))
-    except click.exceptions.NoArgsIsHelpError as failure:
-        write_error(failure.format_message() + "\n")
-        return BAD_INPUT
-    except click.ClickException as failure:
-        return _fail(failure.format_message())
-    except WekaclustError as failure:
-        return _fail(str(failure))
-    except MemoryError:
-        return _fail("there is not enough memory for this run. Use fewer rows, attributes or clusters.")
+        with ConsoleWatcher() as watcher, watched_by(watcher), collected_notes() as notes:
+            status, fault = attempt(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
+    write_error(
+        f"wekaclust: error: {fault}\n"
+        if fault
+        else "".join(f"wekaclust: note: {text}\n" for text in dict.fromkeys(notes))
+    )
+    return status
+
+
+def attempt(arguments: Sequence[str]) -> tuple[int, str]:
+    """The exit status, and the message of an error."""
+    try:
+        return _invoke(list(arguments)), ""
+    except click.exceptions.NoArgsIsHelpError as failure:
+        write_error(failure.format_message() + "\n")
+        return BAD_INPUT, ""
+    except click.ClickException as failure:
+        return BAD_INPUT, " ".join(failure.format_message().split())
+    except WekaclustError as failure:
+        return BAD_INPUT, str(failure)
+    except MemoryError:
+        return BAD_INPUT, "there is not enough memory for this run. Use fewer rows, attributes or clusters."
 
 
 def _invoke(arguments: list[str]) -> int:
@@ -94,8 +106,3 @@ def _refuse_mistyped_command(word: str) -> None:
         hint = suggestion(word, (*COMMANDS, *_OWN_FLAGS, *registry.FULL_NAMES))
         if any(f" {command}?" in hint for command in (*COMMANDS, "--version")):
             raise OptionError(f"there is no command {shown(word)}.{hint}")
-
-
-def _fail(message: str) -> int:
-    write_error(f"wekaclust: error: {message}\n")
-    return BAD_INPUT

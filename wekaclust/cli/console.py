@@ -2,9 +2,10 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from wekaclust.files import failures_writing, writing
 from wekaclust.progress import Watcher
@@ -16,6 +17,24 @@ T = TypeVar("T")
 _bars: "ProgressBars | None" = None
 
 
+class Captured(NamedTuple):
+    output: list[bytes]
+    errors: list[str]
+
+
+_captured: ContextVar[Captured | None] = ContextVar("captured", default=None)
+
+
+@contextmanager
+def capturing() -> Iterator[Captured]:
+    """Keep what this thread would print."""
+    token = _captured.set(captured := Captured([], []))
+    try:
+        yield captured
+    finally:
+        _captured.reset(token)
+
+
 def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
     """To the file or, without one, to standard output."""
     pieces = [text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text
@@ -23,7 +42,11 @@ def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
         with writing(path) as file:
             file.writelines(pieces)
         return
-    _clear_bars()
+    if captured := _captured.get():
+        captured.output.extend(pieces)
+        return
+    if sys.stdout.isatty() or not sys.stdout.seekable():  # what goes to a file cannot run into the bars
+        _clear_bars()
     with failures_writing("standard output"):
         try:
             sys.stdout.buffer.writelines(pieces)
@@ -45,6 +68,11 @@ def is_terminal_output() -> bool:
 
 
 def write_error(text: str) -> None:
+    if captured := _captured.get():
+        captured.errors.append(text)
+        return
+    if not text:
+        return
     _clear_bars()
     with suppress(OSError):
         sys.stderr.buffer.write(text.encode("utf-8", "backslashreplace"))
@@ -57,10 +85,7 @@ def _clear_bars() -> None:
 
 
 class ConsoleWatcher(Watcher):
-    """Shows progress if standard error is a terminal. Notes follow the report, each once, and never an error."""
-
-    def __init__(self) -> None:
-        self._notes: dict[str, None] = {}
+    """Shows progress if standard error is a terminal."""
 
     def __enter__(self) -> Self:
         global _bars
@@ -70,19 +95,14 @@ class ConsoleWatcher(Watcher):
             _bars = ProgressBars()
         return self
 
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+    def __exit__(self, *_: object) -> None:
         _clear_bars()
-        if self._notes and not failure:
-            write_error("".join(f"wekaclust: note: {text}\n" for text in self._notes))
 
     def track(self, steps: Iterable[T], label: str) -> Iterable[T]:
         return _bars.track(steps, label) if _bars else steps
 
     def stage(self, label: str) -> AbstractContextManager[object]:
         return _bars.stage(label) if _bars else nullcontext()
-
-    def note(self, text: str) -> None:
-        self._notes[text] = None
 
     def trace(self, text: str) -> None:
         write_error(text)

@@ -17,6 +17,7 @@ Section = tuple[str, str | Sequence[tuple[str, str]]]
 
 _EXIT_STATUS = (
     ("0", "Done."),
+    ("1", "verify found a difference, or a line of batch failed."),
     ("2", "Bad options or bad input. Standard error has the cause, and standard output is empty."),
     ("130, 141", "Interrupted; standard output was closed."),
 )

@@ -10,7 +10,7 @@ import numpy as np
 from wekaclust.clusterers.base import UNCLUSTERED, Model
 from wekaclust.data.dataset import Dataset
 from wekaclust.jit.kernels import rehearsal
-from wekaclust.progress import Watcher, watched_by
+from wekaclust.progress import collected_notes
 
 _ARRAY_KINDS = {np.int64: "iu", np.uint8: "u", np.bool_: "b"}
 _MOST_ROWS_DESCRIBED = 10_000
@@ -32,17 +32,12 @@ def rehearse(model: Model) -> None:
     if model.labels.ndim != 1 or not 0 <= model.cluster_count < 2**31:
         raise ValueError("its clusters do not add up")
     probe = np.zeros((1, len(model.attributes)))
-    with rehearsal(), watched_by(_Silent()), np.errstate(all="ignore"):
+    with rehearsal(), collected_notes(), np.errstate(all="ignore"):
         labels = model.assign(Dataset("", model.attributes, probe, np.ones(1)))
         if not UNCLUSTERED <= labels[0] < max(1, model.cluster_count):
             raise ValueError("its clusters do not add up")
         if len(model.labels) <= _MOST_ROWS_DESCRIBED:
             model.describe()
-
-
-class _Silent(Watcher):
-    def note(self, text: str) -> None:
-        pass
 
 
 def _conforms(value: Any, annotation: Any) -> bool:

@@ -10,6 +10,7 @@ from wekaclust.compat.numbers import positional
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
 from wekaclust.data.format import Declared, Format
 from wekaclust.data.ranges import Columns, find_columns, listed
+from wekaclust.data.shelf import shelved
 from wekaclust.data.source import Source, load
 from wekaclust.files import FilePath
 
@@ -37,20 +38,17 @@ def read(
 
 
 def read_as(path: FilePath, form: Format) -> Dataset:
-    return parse_source(load(path, form.encoding), form)
-
-
-def parse_source(source: Source, form: Format) -> Dataset:
-    if is_arff(source):
+    source = shelved(path, form.encoding, lambda: load(path, form.encoding))
+    if _is_arff(source):
         from wekaclust.data.arff.reader import read_arff
 
-        return _with_declared_labels(read_arff(source), form)
+        return _with_declared_labels(shelved(path, (form.encoding,), lambda: read_arff(source)), form)
     from wekaclust.data.csv.reader import read_csv
 
-    return read_csv(source, form)
+    return shelved(path, repr(form), lambda: read_csv(source, form))
 
 
-def is_arff(source: Source) -> bool:
+def _is_arff(source: Source) -> bool:
     """By its first lines if it has ARFF's keywords there, and otherwise by its name."""
     is_named_so = source.name.lower().removesuffix(".gz").endswith(".arff")
     return is_named_so or bool(re.match(rb"(?i)(?:\s++|[%#][^\r\n]*+)*+@(?:relation|attribute)\s", source.text))

@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from wekaclust.cli.console import write_output
 from wekaclust.errors import DataError, OptionError, shown, suggestion
-from wekaclust.progress import note_difference
 from wekaclust.scheme.options import Option, Switch, Text, Whole
 
 if TYPE_CHECKING:
     from wekaclust.data.dataset import Attribute, Dataset
-
-_ROWS_THAT_FIX_WEKAS_HEADER = 100
 
 
 def file_option(flag: str, summary: str) -> Option:
@@ -82,17 +79,9 @@ class Words:
     def read(self, path: str | None, like: "Sequence[Attribute] | None" = None, **more: Any) -> "Dataset":
         """A data file, or standard input, as Weka's command line takes it."""
         from wekaclust.data.format import Format
-        from wekaclust.data.reading import is_arff, parse_source
-        from wekaclust.data.source import STANDARD_INPUT, load
+        from wekaclust.data.reading import read_as
 
-        source = load(STANDARD_INPUT if path is None else path, self.encoding)
-        data = parse_source(source, Format(self.encoding, like=like, as_weka=True, **more))
-        if len(data) > _ROWS_THAT_FIX_WEKAS_HEADER and like is None and not is_arff(source):
-            nominal = data.select(data.columns_of("nominal"))
-            early = nominal.take(range(_ROWS_THAT_FIX_WEKAS_HEADER)).extremes.highest
-            if not (nominal.extremes.highest <= early).all():
-                note_difference(f"all {len(data)} rows count. Weka stops at the first label that is new after row 100.")
-        return data
+        return read_as("-" if path is None else path, Format(self.encoding, like=like, as_weka=True, **more))
 
     def write(self, text: str | Iterable[bytes], path: str | None = None) -> None:
         """In the encoding that files are read in, so that a script's next line can read it."""

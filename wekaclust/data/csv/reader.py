@@ -13,16 +13,17 @@ from wekaclust.data.csv.columns import BadCell, Cells, Wish, convert, marks_show
 from wekaclust.data.csv.layout import Layout, find_layout
 from wekaclust.data.csv.numbers import COMMA, POINT, number_gaps, plain_numbers
 from wekaclust.data.csv.records import records
-from wekaclust.data.dataset import NUMERIC, Attribute, Dataset, free_name
+from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset, free_name
 from wekaclust.data.format import Format
 from wekaclust.data.ranges import find_columns
 from wekaclust.data.source import Source
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.memory import require_memory
 from wekaclust.parallel import run_all
-from wekaclust.progress import note, stage, track
+from wekaclust.progress import note, note_difference, stage, track
 
 BULK_BYTES = 500_000  # below this, importing pyarrow costs more than it saves
+_ROWS_THAT_FIX_WEKAS_HEADER = 100
 _MEMORY_PER_BYTE = 16  # when every cell is a Python string
 
 
@@ -40,6 +41,10 @@ def read_csv(source: Source, form: Format) -> Dataset:
     data = data.without(column for column in unnamed if np.isnan(data.extremes.lowest[column]))
     if data.attributes and data.attributes[0].is_index:
         note(f"{source.name}: the first column has no name, so it is an index: not clustered, but kept when saving.")
+    if form.as_weka and form.like is None and len(data) > _ROWS_THAT_FIX_WEKAS_HEADER:
+        nominal = data.select(data.columns_of(NOMINAL))
+        if not (nominal.extremes.highest <= nominal.take(range(_ROWS_THAT_FIX_WEKAS_HEADER)).extremes.highest).all():
+            note_difference(f"all {len(data)} rows count. Weka stops at the first label that is new after row 100.")
     return data
 
 

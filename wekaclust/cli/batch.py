@@ -1,0 +1,70 @@
+"""`wekaclust batch`."""
+
+import threading
+from collections import Counter
+
+import click
+
+from wekaclust.cli import options as shared
+from wekaclust.cli.app import attempt
+from wekaclust.cli.batch_file import Line, parse_batch
+from wekaclust.cli.console import Captured, capturing, write_error, write_output
+from wekaclust.data.shelf import shelving
+from wekaclust.data.source import decoded, load
+from wekaclust.parallel import map_in_order
+from wekaclust.progress import collected_notes, track
+
+
+@click.command("batch", short_help="Run many command lines in one process.")
+@click.argument("file", type=shared.FILE, default="-")
+@click.option("--encoding", metavar="NAME", default="utf-8", help="Of FILE. UTF-8 by default.")
+def command(file: str, encoding: str) -> int:
+    """Run the wekaclust command lines of FILE, or of standard input, one to a line.
+
+    Lines have the shell's quoting and # comments, but no pipes, redirection or variables. Each data file is read
+    once, and the output is that of the separate commands, in their order. A line sees the files that earlier lines
+    wrote. One that fails is reported with its number, the others go on, and the exit status is 1.
+
+    \b
+    Example:
+      for k in 2 3 4; do echo "SimpleKMeans -N $k -t iris.arff"; done | wekaclust batch
+    """
+    source = load(file, encoding)
+    lines = parse_batch(decoded(source.text))
+    finished = {line.number: threading.Event() for line in lines}
+    uses_left, failed = Counter(path for line in lines for path in line.mentions), 0
+    with shelving() as shelf:
+
+        def run(line: Line) -> tuple[int, Captured]:
+            try:
+                for number in line.after:
+                    finished[number].wait()
+                return _run(line, f"{source.name}, line {line.number}: ")
+            finally:
+                for path in line.writes:
+                    shelf.forget(path)
+                finished[line.number].set()
+
+        outcomes = map_in_order(run, lines)
+        for line in track(lines, "Batch"):
+            status, captured = next(outcomes)
+            failed += status != 0
+            write_output(captured.output)
+            write_error("".join(captured.errors))
+            for path in line.mentions:
+                uses_left[path] -= 1
+                if not uses_left[path]:
+                    shelf.forget(path)
+    if failed:
+        write_error(f"wekaclust: {failed} of {len(lines)} lines failed.\n")
+    return int(failed > 0)
+
+
+def _run(line: Line, place: str) -> tuple[int, Captured]:
+    with capturing() as captured, collected_notes() as notes:
+        status, fault = (2, line.fault) if line.fault else attempt(line.words)
+    if fault or status:
+        captured.errors.append(f"wekaclust: error: {place}{fault or f'exit status {status}.'}\n")
+    else:
+        captured.errors.extend(f"wekaclust: note: {place}{text}\n" for text in dict.fromkeys(notes))
+    return status, captured
