@@ -44,7 +44,7 @@ def fit(scheme, values):
     return wekaclust.parse(scheme).fit(wekaclust.Dataset.from_array(values))
 
 
-def dbscan(peer_name, peer_labels):
+def dbscan(peer_name, peer_labels, misjudged=0):
     values, radius, min_rows = blobs(200_000, 3, 10), 0.02, 6
     scheme, unit_values, labels = f"DBSCAN -E {radius} -M {min_rows}", scaled(values), []
     ours, theirs = in_turn(
@@ -52,7 +52,7 @@ def dbscan(peer_name, peer_labels):
     )
     model = fit(scheme, values)
     assert model.cluster_count == labels[0].max() + 1
-    assert np.array_equal(model.labels < 0, labels[0] < 0)
+    assert np.count_nonzero((model.labels < 0) != (labels[0] < 0)) <= misjudged
     return Measured(peer_name, theirs, ours)
 
 
@@ -67,7 +67,8 @@ def dbscan_against_scikit_learn():
 def dbscan_against_package():
     from dbscan import DBSCAN
 
-    return dbscan("dbscan (PyPI)", lambda values, radius, rows: DBSCAN(values, eps=radius, min_samples=rows)[0])
+    # It takes a few rows for noise that scikit-learn and we both cluster.
+    return dbscan("dbscan (PyPI)", lambda values, radius, rows: DBSCAN(values, radius, rows)[0], misjudged=10)
 
 
 def optics():

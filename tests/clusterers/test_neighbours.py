@@ -54,6 +54,10 @@ class TestAgainstEveryPair:
         check_searches(kind, distance, 400, leaf_size=None)
 
 
+def test_wide_leaves_that_are_partly_full(compiled):
+    check_searches("smooth", "EuclideanDistance", 1000, leaf_size=120)
+
+
 @pytest.mark.parametrize(
     "values",
     [

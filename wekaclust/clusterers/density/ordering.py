@@ -53,7 +53,7 @@ def order_rows(tree: Tree, cap: float, core_totals: Floats) -> tuple[Ints, Float
     offers = _Offers(Found.with_room(count), ranks, turns, tally)
     listing = _Listing(visits, np.empty_like(visits), np.full(count, np.inf), np.zeros(3, dtype=np.int64))
     size = max(1, min(count, OPERATIONS_PER_ROUND // tree.operations(count)))
-    steps = tree.steps(size) + 60 * size
+    steps = tree.steps(size) + 35 * size
     task = _list_rows.bind(
         steps, tree, Walk.through(tree), Caps.of(tree, cap), core_totals, queue, offers, listing, size
     )
@@ -85,13 +85,13 @@ def _list_rows(
                 passed += 1
             place = listing.visits[passed]
         listing.order[listed], queue.slots[place], caps.places[place] = place, _LISTED, CLOSED
-        pass_up(tree, caps, listing.order[listed : listed + 1])
 
         count = gather(tree, walk, tree.points[place], core_totals[place], caps, found, 0)
         for index in range(count):
             neighbour = unsigned(found.places[index])
             caps.places[neighbour], offers.turns[0, index] = found.totals[index], offers.ranks[neighbour]
-        pass_up(tree, caps, found.places[:count])
+        found.places[count] = place
+        pass_up(tree, caps, found.places[: count + 1])
         turns = offers.turns[_sort_turns(offers, count)]
         for index in range(count):
             neighbour = listing.visits[unsigned(turns[index])]

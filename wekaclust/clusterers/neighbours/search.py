@@ -58,12 +58,12 @@ def nearest(tree: Tree, points: Floats, count: int, cap: float = np.inf) -> Iter
     Both are points x `count`, with the farthest first and the rest in no order. Of equals the earlier rows are taken.
     Where there are too few, `NO_ROW` and the cap fill in.
     """
-    for spans in _rounds(tree, len(points), 40 * count, "Finding nearest rows"):
+    for spans in _rounds(tree, len(points), 4 * count, "Finding nearest rows"):
         results, tasks = [], []
         for span in spans:
             shape = (span.stop - span.start, count)
             rows, totals = np.full(shape, NO_ROW), np.full(shape, cap)
-            steps = tree.steps(len(rows)) + 10 * rows.size
+            steps = tree.steps(len(rows)) + 3 * rows.size
             tasks.append(_find_closest.bind(steps, tree, Walk.through(tree), points[span], rows, totals))
             results.append((span, rows, totals))
         run_all(tasks)

@@ -70,15 +70,15 @@ class Tree(NamedTuple):
     def steps(self, searches: int) -> int:
         """What so many searches cost in plain Python."""
         leaves, dimensions, width = self.blocks.shape
-        per_axis = 4 + (width // 4 if self.axes.metric == MINKOWSKI else 0)
-        return searches * leaves * (width // 5 + per_axis * dimensions + 5)
+        per_axis = 1 + (width // 4 if self.axes.metric == MINKOWSKI else 0)
+        return searches * leaves * (width // 10 + per_axis * dimensions + 5)
 
 
 def _best_leaf_size(count: int, dimensions: int) -> int:
     """The more axes, the less a box excludes and the more it costs to test."""
     if count <= _ONE_LEAF_ROWS:
         return count
-    return 32 if dimensions <= 4 else 64 if dimensions <= 7 else 128
+    return 32 if dimensions <= 4 else 64 if dimensions <= 7 else 128 if dimensions <= 14 else 480
 
 
 def _split_all(is_nominal: Bools, points: Floats, rows: Ints, leaf_size: int) -> Nodes:
@@ -96,7 +96,7 @@ def _split_all(is_nominal: Bools, points: Floats, rows: Ints, leaf_size: int) ->
 
 
 def _blocks(points: Floats, starts: Ints, leaf_size: int) -> Floats:
-    """Lanes past a leaf's end hold the rows that follow. Measuring them too is quicker than stopping short."""
+    """Lanes past a leaf's end hold the rows that follow."""
     dimensions = points.shape[1]
     lines = aligned_zeros(len(starts) * dimensions, leaf_size)
     blocks = lines.reshape(len(starts), dimensions, lines.shape[1])

@@ -11,9 +11,10 @@ import numpy as np
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.clusterers.neighbours.tree import DEEPEST, ROOT, Tree
 from wekaclust.distance.blocks import EUCLIDEAN, fold, measure_block
-from wekaclust.jit import aligned_zeros, inline, unsigned
+from wekaclust.jit import aligned_zeros, inline, lanes, unsigned, where
 
 CLOSED = 0.0  # the cap that no total is below
+_LANES_PER_STRIDE = 32  # of a vectorised loop; measuring a few lanes too many is quicker than a remainder
 
 
 class Walk(NamedTuple):
@@ -62,14 +63,14 @@ def count_below(tree: Tree, walk: Walk, point: Floats, cap: float, enough: int) 
         size = tree.nodes.stop[node] - tree.nodes.start[node]
         if walk.bounds[depth] >= cap:
             continue
-        if enough > len(walk.totals) and _greatest_total(tree, node, point) < cap:
+        if enough > _LANES_PER_STRIDE and size > len(walk.totals) and _greatest_total(tree, node, point) < cap:
             count += size
         elif tree.nodes.child[node] >= 0:
             depth = _descend(tree, walk, depth, node, point)
         else:
             _measure_leaf(tree, walk, node, point)
-            for lane in range(size):
-                count += 1 if walk.totals[lane] < cap else 0
+            for total in walk.totals[:size]:
+                count += 1 if total < cap else 0
     return min(count, enough)
 
 
@@ -87,15 +88,16 @@ def gather(tree: Tree, walk: Walk, point: Floats, floor: float, caps: Caps, foun
             continue
         _measure_leaf(tree, walk, node, point)
         start = tree.nodes.start[node]
-        leaf_caps, hits = caps.places[start : tree.nodes.stop[node]], 0
+        leaf_caps, totals, hits = caps.places[start : tree.nodes.stop[node]], walk.totals, 0
+        if floor > walk.bounds[depth]:
+            for lane in lanes(len(leaf_caps)):
+                totals[lane] = where(totals[lane] < floor, floor, totals[lane])
         for lane in range(len(leaf_caps)):  # most leaves have none, and this loop is vectorised
-            hits += 1 if max(walk.totals[lane], floor) < leaf_caps[lane] else 0
-        lane, last = 0, end + hits
-        while end < last:
-            total = max(walk.totals[unsigned(lane)], floor)
-            found.places[unsigned(end)], found.totals[unsigned(end)] = start + lane, total
-            end += 1 if total < leaf_caps[unsigned(lane)] else 0
-            lane += 1
+            hits += 1 if totals[lane] < leaf_caps[lane] else 0
+        for lane in range(len(leaf_caps) if hits else 0):
+            if totals[lane] < leaf_caps[lane]:
+                found.places[unsigned(end)], found.totals[unsigned(end)] = start + lane, totals[lane]
+                end += 1
     return end
 
 
@@ -108,8 +110,8 @@ def pass_up(tree: Tree, caps: Caps, places: Ints) -> None:
         if node == previous:
             continue
         previous, highest = node, CLOSED
-        for place in range(tree.nodes.start[node], tree.nodes.stop[node]):
-            highest = max(highest, caps.places[unsigned(place)])
+        for cap in caps.places[tree.nodes.start[node] : tree.nodes.stop[node]]:
+            highest = cap if cap > highest else highest
         while highest < caps.nodes[node]:
             caps.nodes[node] = highest
             if node != ROOT:
@@ -203,4 +205,6 @@ def _greatest_total(tree: Tree, node: int, point: Floats) -> float:
 
 @inline
 def _measure_leaf(tree: Tree, walk: Walk, node: int, point: Floats) -> None:
-    measure_block(tree.axes, tree.blocks[unsigned(~tree.nodes.child[node])], len(walk.totals), 0, point, walk.totals)
+    size = tree.nodes.stop[node] - tree.nodes.start[node]
+    count = min(size + -size % _LANES_PER_STRIDE, len(walk.totals))
+    measure_block(tree.axes, tree.blocks[unsigned(~tree.nodes.child[node])], count, 0, point, walk.totals)
