@@ -60,7 +60,7 @@ CAUSES = {
     "string attribute": "--ignore remark",
     "overflowing values": "'x'",
 }
-LACKING = "cannot use the nominal|missing value|negative|distinct rows|different rows"
+LACKING = "cannot use the nominal|sIB needs counts"
 
 
 @pytest.mark.parametrize("case", USABLE)

@@ -49,6 +49,7 @@ def test_types_and_label_order_are_wekas():
             for title in ("Prices\n", "Prices,,\n,,\nMay,,\n", "Prices, May\n\n", "Year,2024,\n", "# note\n")
         ),
         "sep=,\n" + CLEAN,
+        CLEAN + "Total,4,1236\n",
         'name;size;price\nit\'s;1;2,5\n"a, ""b""";;1.234,5\nc d;3;-1\n',
         'name\tsize\tprice\nit\'s\t1\t2.5\n"a, ""b"""\t\t1,234.5\nc d\t3\t−1\n',
         '"name","size","price"\n"it\'s","1","2,5"\n"a, ""b""","","1234,5"\n"c d","3","-1"\n',
@@ -104,6 +105,13 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(text, message, optio
 )
 def test_a_bad_file_names_its_line(text, message):
     assert message in refusal("SimpleKMeans -t -", stdin=text)
+
+
+def test_labels_that_look_alike(caplog):
+    assert parsed("c,x\ncaf\xe9,1\ncafe\u0301,2\n").attributes[0].labels == ("caf\xe9",)
+    assert not caplog.text
+    assert parsed("c,x\nParis,1\nparis.,2\n").attributes[0].labels == ("Paris", "paris.")
+    assert "both 'Paris' and 'paris.'" in caplog.text
 
 
 def test_numbers_may_be_names_and_labels():

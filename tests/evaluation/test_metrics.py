@@ -54,9 +54,11 @@ def test_internal_indices_are_scikit_learns(both_forms):
             sum(values[labels == c].var(axis=0).sum() * (labels == c).sum() for c in set(labels))
         )
         for name in ("silhouette", "calinski_harabasz", "davies_bouldin"):
-            is_defined = 1 < len(set(labels)) < count
-            expected = getattr(reference, f"{name}_score")(values, labels) if is_defined else None
-            assert ours[name] == pytest.approx(expected, rel=1e-9, abs=1e-9), name
+            if 1 < len(set(labels)) < count:
+                expected = getattr(reference, f"{name}_score")(values, labels)
+                assert ours[name] == pytest.approx(expected, rel=1e-9, abs=1e-9), name
+            else:
+                assert ours[name] is None
 
 
 def test_the_silhouette_uses_the_schemes_distance_and_leaves_noise_out():

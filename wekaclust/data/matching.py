@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from wekaclust.errors import DataError, shown, suggestion
 from wekaclust.progress import note
 
 _TEXT_KINDS = {NOMINAL, STRING}
+
+
+def composed(text: str) -> str:
+    """An accented letter may be stored as one character or as two; it is the same label."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
 
 
 def match_by_name(data: Dataset, wanted: Sequence[Attribute]) -> Dataset:
@@ -31,13 +41,18 @@ def match_by_name(data: Dataset, wanted: Sequence[Attribute]) -> Dataset:
         values = data.values.copy() if values is None else values
         present = ~np.isnan(values[:, column])
         used = values[present, column].astype(np.int64)
-        indices = {label: index for index, label in enumerate(ours.labels)}
-        renumbered = np.zeros(len(theirs.labels))
+        labels, renumbered = list(ours.labels), np.zeros(len(theirs.labels))
+        indices = {composed(label): index for index, label in enumerate(labels)} | dict(
+            zip(labels, count(), strict=False)
+        )
         for index in np.flatnonzero(np.bincount(used)).tolist():
-            renumbered[index] = indices.setdefault(theirs.labels[index], len(indices))
+            label = theirs.labels[index]
+            renumbered[index] = indices.setdefault(label if label in indices else composed(label), len(labels))
+            if renumbered[index] == len(labels):
+                labels.append(label)
         values[present, column] = renumbered[used]
-        attributes[column] = ours._replace(labels=tuple(indices))
-        if ours.kind == NOMINAL and (unseen := list(indices)[len(ours.labels) :]):
+        attributes[column] = ours._replace(labels=tuple(labels))
+        if ours.kind == NOMINAL and (unseen := labels[len(ours.labels) :]):
             listed = ", ".join(map(shown, unseen[:3])) + (", ..." if len(unseen) > 3 else "")
             note(f"{shown(ours.name)} has labels that training never saw ({listed}); they differ from every known one.")
     return data if values is None else replace(data, attributes=tuple(attributes), cells=values)

@@ -20,6 +20,7 @@ from wekaclust.data.csv.numbers import (
 )
 from wekaclust.data.dataset import DATE, NOMINAL, STRING, Attribute
 from wekaclust.data.format import Format
+from wekaclust.data.matching import composed
 from wekaclust.errors import shell_word, shown
 from wekaclust.progress import note
 
@@ -91,13 +92,19 @@ def _loses_digits(text: str) -> bool:
 
 
 def _labels(cells: Cells, wish: Wish, form: Format, kind: str) -> tuple[Attribute, Floats]:
-    indices = {label: index for index, label in enumerate(wish.declared.labels if wish.declared else ())}
+    labels = list(wish.declared.labels if wish.declared else ())
+    indices = {composed(label): index for index, label in enumerate(labels)}
     gaps = {"", *form.missing}
     if wish.declared and all(text in gaps or text in NOT_AVAILABLE or is_number(text) for text in cells.texts):
         gaps |= NOT_AVAILABLE.difference(indices)  # numbers read as labels still have NA for a gap
-    values = [math.nan if text in gaps else indices.setdefault(text, len(indices)) for text in cells.texts]
-    labels = tuple(indices) or ("*unknown*",) * (kind == NOMINAL)
-    return Attribute(wish.name, kind, labels), np.array(values, dtype=np.float64)
+    values = []
+    for text in cells.texts:
+        values.append(math.nan if text in gaps else indices.setdefault(composed(text), len(labels)))
+        if values[-1] == len(labels):
+            labels.append(text)
+    return Attribute(wish.name, kind, tuple(labels) or ("*unknown*",) * (kind == NOMINAL)), np.array(
+        values, dtype=np.float64
+    )
 
 
 def _dates(cells: Cells, places: list[int], name: str, pattern: str) -> list[float]:

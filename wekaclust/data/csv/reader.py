@@ -13,6 +13,7 @@ from wekaclust.data.csv.columns import BadCell, Cells, Wish, convert, marks_show
 from wekaclust.data.csv.layout import Layout, find_layout
 from wekaclust.data.csv.numbers import COMMA, POINT, number_gaps, plain_numbers
 from wekaclust.data.csv.records import records
+from wekaclust.data.csv.tidying import note_similar_labels, without_total_row
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset, free_name
 from wekaclust.data.format import Format
 from wekaclust.data.ranges import find_columns
@@ -37,6 +38,8 @@ def read_csv(source: Source, form: Format) -> Dataset:
         attributes, values = table or _read_by_rows(source, layout, form, wishes)
     attributes[0] = attributes[0]._replace(is_index=not attributes[0].name)
     data = Dataset(_relation(source), tuple(attributes), values, np.ones(len(values)))
+    data = without_total_row(data, source.name)
+    note_similar_labels(data, [column for column, wish in enumerate(wishes) if not wish.is_ignored])
     unnamed = (column for column, name in enumerate(layout.names) if not name)
     data = data.without(column for column in unnamed if np.isnan(data.extremes.lowest[column]))
     if data.attributes and data.attributes[0].is_index:
