@@ -1,6 +1,7 @@
 """DBSCAN and OPTICS. Weka 3.9 has them only as a package, so the peer is Weka 3.6: WEKA_36_JAR, or Debian's."""
 
 import os
+import re
 import shlex
 from importlib.util import find_spec
 
@@ -37,7 +38,8 @@ class Alone(AgainstWeka36):
 
 
 def listing(output):
-    return [line for line in output.splitlines() if "  -->  " in line]
+    """Each row's number and result. Its values are left out, because Weka 3.6 prints -0 as 0."""
+    return re.findall(r"^\( *(\d+)\.\) .*  -->  (.*)$", output, re.MULTILINE)
 
 
 def fit(scheme, values):
