@@ -56,7 +56,10 @@ def test_totals_follow_the_definition_to_the_bit(name, options, columns, gap_rat
     assert np.array_equal([found.totals, found.runner_up], np.sort(expected, axis=0)[:2])
 
 
-@pytest.mark.parametrize(("name", "distance"), list(zip(NAMES, [5, 7, 4, (3**1.5 + 8) ** (1 / 1.5)], strict=True)))
+@pytest.mark.parametrize(
+    ("name", "distance"),
+    [*zip(NAMES, [5, 7, 4, (3**1.5 + 8) ** (1 / 1.5)], strict=True), ("SquaredEuclideanDistance", 25)],
+)
 def test_distances(name, distance):
     data = Dataset.from_array([[0, 0], [3, 4]])
     space = parse_scheme(f"{name} -D", "distance").fit(data)

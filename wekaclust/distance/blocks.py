@@ -11,7 +11,7 @@ import numpy as np
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.jit import aligned_zeros, inline, lanes, power, prefetch, sqrt, unsigned, where
 
-EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI = range(4)
+EUCLIDEAN, SQUARED_EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI = range(5)  # those that add squares come first
 _LINE_BYTES = 1600  # with a power of two, the lines would compete for the same cache sets
 _BLOCK_CELLS = 1 << 16
 
@@ -93,7 +93,7 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_gaps: int, po
         line, at = coordinates[axis], point[axis]
         # The common cases name their metric as a constant, so that each compiles to a loop of its own.
         if not has_gaps and axes.metric <= MANHATTAN and _starts_four_plain(axes, point, axis):
-            if axes.metric == EUCLIDEAN:
+            if axes.metric <= SQUARED_EUCLIDEAN:
                 _fold_four(EUCLIDEAN, coordinates[axis:], count, point[axis:], totals)
             else:
                 _fold_four(MANHATTAN, coordinates[axis:], count, point[axis:], totals)
@@ -104,7 +104,7 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_gaps: int, po
         elif has_gaps or at != at or axes.metric > MANHATTAN:
             for r in lanes(count):
                 totals[r] = fold(axes.metric, axes.order, totals[r], difference(axes, axis, line[r], at))
-        elif axes.metric == EUCLIDEAN:
+        elif axes.metric <= SQUARED_EUCLIDEAN:
             for r in lanes(count):
                 totals[r] = fold(EUCLIDEAN, 2.0, totals[r], line[r] - at)
         else:
@@ -163,7 +163,7 @@ def difference(axes: Axes, axis: int, one: Any, other: Any) -> Any:
 
 @inline
 def fold(metric: int, order: float, total: Any, term: Any) -> Any:
-    if metric == EUCLIDEAN:
+    if metric <= SQUARED_EUCLIDEAN:
         return total + term * term
     if metric == MANHATTAN:
         return total + abs(term)

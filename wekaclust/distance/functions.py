@@ -8,7 +8,7 @@ import numpy as np
 from wekaclust.arrays import Floats
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Dataset
 from wekaclust.data.ranges import range_columns
-from wekaclust.distance.blocks import CHEBYSHEV, EUCLIDEAN, MANHATTAN, MINKOWSKI, Axes
+from wekaclust.distance.blocks import CHEBYSHEV, EUCLIDEAN, MANHATTAN, MINKOWSKI, SQUARED_EUCLIDEAN, Axes
 from wekaclust.distance.space import Space
 from wekaclust.errors import shown
 from wekaclust.progress import note, note_difference
@@ -54,13 +54,19 @@ class Distance(Scheme):
         return sorted(set(range_columns(self.attributes, count, self.invert, f"{self.name} -R")))
 
     def exponent(self) -> float:
-        return 2.0 if self.metric == EUCLIDEAN else 1.0
+        return 2.0 if self.metric in (EUCLIDEAN, SQUARED_EUCLIDEAN) else 1.0
 
 
 class EuclideanDistance(Distance):
     """The root of the sum of squared differences."""
 
     metric = EUCLIDEAN
+
+
+class SquaredEuclideanDistance(Distance):
+    """The sum of squared differences. It is not a metric."""
+
+    metric = SQUARED_EUCLIDEAN
 
 
 class ManhattanDistance(Distance):

@@ -47,15 +47,18 @@ class Task:
         self._function = function
         self._arguments = arguments
         self._steps = steps
+        self._has_run = False
         self._native: Callable[[], int] | None = None
         self._choose_form()  # here, so that any compiling happens before threads start
 
     def __call__(self) -> int:
+        if self._has_run and not self._native:
+            self._choose_form()
         if self._native:
             return self._native()
+        self._has_run = True
         with np.errstate(all="ignore"):
             result = self._function(*self._arguments)
-        self._choose_form()
         return int(result or 0)
 
     def _choose_form(self) -> None:

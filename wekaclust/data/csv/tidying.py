@@ -42,7 +42,5 @@ def note_similar_labels(data: Dataset, columns: list[int]) -> None:
         for label in attribute.labels:
             gist = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
             if len(gist) > 1 and (earlier := by_gist.setdefault(gist, label)) != label:
-                note(
-                    f"{shown(attribute.name)} has both {shown(earlier)} and {shown(label)}, which count as different labels."
-                )
+                note(f"{shown(attribute.name)} has both {shown(earlier)} and {shown(label)}: two different labels.")
                 break
