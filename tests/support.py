@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import wekaclust
 from wekaclust.cli.app import execute
 from wekaclust.data.arff.reader import read_arff
 from wekaclust.data.source import Source
@@ -16,6 +17,7 @@ from wekaclust.data.source import Source
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 IRIS, WEATHER, CUSTOMERS = (FIXTURES / f"{name}.arff" for name in ("iris", "weather.numeric", "customers"))
+SHAPES = ROOT.parent / "shared" / "data" / "shapes"
 DIFFERS = "differs from Weka"
 _TIMING = re.compile(r"^(Time taken to [^:\n]*: |Elapsed time: )[-\d.,E]+", re.MULTILINE)
 
@@ -73,6 +75,13 @@ def from_text(text):
 
 def dataset(rows, *attributes):
     return from_text(arff_text(rows, *attributes))
+
+
+def fisher_iris():
+    """The measurements as Fisher published them; the UCI copy has slips in rows 35 and 38."""
+    data = wekaclust.read(IRIS).without([4])
+    data.values[[34, 37]] = [[4.9, 3.1, 1.5, 0.2], [4.9, 3.6, 1.4, 0.1]]
+    return data
 
 
 def recorded_cases():

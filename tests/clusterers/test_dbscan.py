@@ -1,5 +1,6 @@
 """DBSCAN against a naive version that grows one cluster after another, and its text and options."""
 
+import re
 import subprocess
 import sys
 import time
@@ -190,7 +191,9 @@ class TestOddData:
     def test_no_cluster_gives_a_note_and_no_class_table(self, options):
         outcome = cli("DBSCAN", options, "-c last -t -", stdin=arff_text("1,a", "x numeric", "c {a}"))
         assert (outcome.status, outcome.out.splitlines()[-1]) == (0, "Unclustered instances : 1")
-        assert "Raise -E or lower -M" in outcome.err
+        assert re.search(
+            r"no row has -M \d+ rows within -E [\d.]+\. (Lower -M|The neighbour distances suggest -E)", outcome.err
+        )
 
     def test_dates_alone_make_one_cluster(self, both_forms):
         days = ";".join(f"{year}" for year in range(1700, 2000))

@@ -14,7 +14,7 @@ from wekaclust.errors import OptionError, WekaclustError, shown, suggestion
 from wekaclust.progress import collected_notes, watched_by
 from wekaclust.scheme import registry
 
-COMMANDS = ("run", "java", "apply", "sweep", "plot", "verify", "batch", "schemes", "completion")
+COMMANDS = ("run", "java", "apply", "sweep", "plot", "verify", "batch", "variables", "schemes", "completion")
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 _OWN_FLAGS = ("-h", "--help", "--version")
 

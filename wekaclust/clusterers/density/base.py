@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from wekaclust.arrays import Bools, Ints
-from wekaclust.clusterers.base import UNCLUSTERED, Clusterer, Model
+from wekaclust.clusterers.base import UNCLUSTERED, Assignment, Clusterer, Model
 from wekaclust.clusterers.checks import REFUSES_WEIGHTS, check_training_data
 from wekaclust.clusterers.neighbours.search import NO_ROW, kth_nearest
 from wekaclust.clusterers.neighbours.tree import Tree
@@ -57,12 +57,15 @@ class RadiusClusterer(Clusterer):
         distance = _OLD_DISTANCES[self.old_distance]() if self.old_distance else self.distance
         return replace(self, distance=distance, old_index="", old_distance="")
 
+    def own_distance(self) -> Distance:
+        return self.as_echoed().distance
+
     def _survey(self, data: Dataset) -> tuple[Fills, Dataset, Space, Tree]:
         """The fills, the filled rows, their space and their tree."""
         check_training_data(self.name, data, (NUMERIC, NOMINAL, DATE), REFUSES_WEIGHTS)
         fills = Fills.learn(data)
         rows = fills.apply(data)
-        space = self.as_echoed().distance.fit(rows)
+        space = self.own_distance().fit(rows)
         return fills, rows, space, Tree.build(space.axes, space.coordinates(rows.values))
 
 
@@ -75,14 +78,27 @@ class RadiusModel(Model):
     is_core: Bools  # of the training rows; one that has a cluster and is not core is a border row
     seconds: float
 
-    def _nearest_core_labels(self, data: Dataset, cap: float) -> Ints:
-        """Each row takes the cluster of the nearest core row below the cap, the earliest among equals."""
+    def score_training(self, data: Dataset) -> Assignment:
+        return Assignment(self.labels, is_core=self.is_core)
+
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "radius": self.scheme.radius,
+            "min_rows": self.scheme.min_rows,
+            "core_rows": np.flatnonzero(self.is_core),
+        }
+
+    def _by_nearest_core(self, data: Dataset, cap: float) -> Assignment:
+        """Each row takes the cluster of the nearest core row below the cap, the earliest among equals.
+
+        A new row is at best a border row, unless it coincides with a core row.
+        """
         cores = np.flatnonzero(self.is_core)
         if not len(cores):
-            return np.full(len(data), UNCLUSTERED)
+            return Assignment(np.full(len(data), UNCLUSTERED), is_core=np.zeros(len(data), dtype=bool))
         tree = Tree.build(self.space.axes, self.space.coordinates(self.rows.values[cores]))
-        found, _ = kth_nearest(tree, self.space.coordinates(self.fills.apply(data).values), 1, cap)
-        return np.where(found == NO_ROW, UNCLUSTERED, self.labels[cores[found]])
+        found, totals = kth_nearest(tree, self.space.coordinates(self.fills.apply(data).values), 1, cap)
+        return Assignment(np.where(found == NO_ROW, UNCLUSTERED, self.labels[cores[found]]), is_core=totals == 0)
 
     def _heading(self, rule_width: int, *own_lines: str) -> str:
         seconds = decimal_pattern(int(self.seconds * 1000) / 1000, 2)

@@ -10,6 +10,7 @@ from wekaclust.arrays import Bools, Ints
 from wekaclust.clusterers.base import UNCLUSTERED, Assignment
 from wekaclust.clusterers.density.base import RadiusClusterer, RadiusModel, visiting_order
 from wekaclust.clusterers.density.listing import listing
+from wekaclust.clusterers.density.radius import suggested_radius
 from wekaclust.clusterers.neighbours.search import OPERATIONS_PER_ROUND, count_within, pairs_within, radius_cap
 from wekaclust.clusterers.neighbours.tree import Tree
 from wekaclust.clusterers.neighbours.walk import CLOSED, Caps, Found, Walk, gather, pass_up
@@ -39,7 +40,9 @@ class DBSCAN(RadiusClusterer):
             _attach_borders(tree, cap, np.flatnonzero(~is_core & (counts > 1)), founders, labels)
         else:
             options = f"-M {self.min_rows} rows within -E {positional(self.radius)}"
-            note(f"DBSCAN found no cluster, because no row has {options}. Raise -E or lower -M.")
+            radius = suggested_radius(tree, self.min_rows)
+            advice = f"The neighbour distances suggest -E {positional(radius)}." if radius else "Lower -M."
+            note(f"DBSCAN found no cluster, because no row has {options}. {advice}")
         seconds = time.perf_counter() - started
         return DBSCANModel(
             self, data.attributes, len(founders), labels, rows, fills, space, tree.by_row(is_core), seconds
@@ -49,13 +52,14 @@ class DBSCAN(RadiusClusterer):
 @dataclass(frozen=True, eq=False, repr=False)
 class DBSCANModel(RadiusModel):
     def _score(self, data: Dataset) -> Assignment:
-        labels = self._nearest_core_labels(data, radius_cap(self.space.axes, self.scheme.radius, inclusive=False))
+        assignment = self._by_nearest_core(data, radius_cap(self.space.axes, self.scheme.radius, inclusive=False))
+        labels = assignment.labels
         if not np.array_equal(labels, np.resize(self.labels, len(labels))):
             note_difference(
                 "a test row takes the cluster of the nearest core row within -E, "
                 "not that of the training row in the same position."
             )
-        return Assignment(labels)
+        return assignment
 
     def describe(self) -> str:
         names = np.array([*map(str, range(self.cluster_count)), "NOISE"], dtype=object)

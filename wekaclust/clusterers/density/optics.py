@@ -101,7 +101,11 @@ class OPTICSModel(RadiusModel):
 
     def _score(self, data: Dataset) -> Assignment:
         cap = radius_cap(self.space.axes, self.scheme.cut or 0.0, inclusive=True)
-        return Assignment(self._nearest_core_labels(data, cap))
+        return self._by_nearest_core(data, cap)
+
+    def parameters(self) -> dict[str, Any]:
+        ordering = {"order": self.order, "core_distances": self.core_distances, "reachabilities": self.reachabilities}
+        return super().parameters() | ordering
 
     def describe(self) -> str:
         heading = self._heading(_RULE_WIDTH, f"Write results to file: {'yes' if self.scheme.writes_file else 'no'}")
