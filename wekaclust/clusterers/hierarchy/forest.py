@@ -16,7 +16,7 @@ class Forest:
         self.sizes = np.ones(count, dtype=np.int64)  # 0 once absorbed
         self.largest = 1
         self.following = np.full(count, END)
-        self.pairs: list[tuple[int, int]] = []
+        self.merged: list[tuple[int, int, int, int]] = []  # as in `unions`
         self.heights: list[float] = []
         self._last = list(range(count))
 
@@ -27,6 +27,7 @@ class Forest:
         return np.concatenate([live[:low], live[low + 1 : high], live[high + 1 :]])
 
     def merge(self, first: int, second: int, height: float) -> None:
+        self.merged.append((first, second, self.sizes.item(first), self.sizes.item(second)))
         place = self.live.searchsorted(second)
         self.live[place:-1] = self.live[place + 1 :]
         self.live = self.live[:-1]
@@ -34,8 +35,14 @@ class Forest:
         self.sizes[second] = 0
         self.largest = max(self.largest, self.sizes.item(first))
         self.following[self._last[first]], self._last[first] = second, self._last[second]
-        self.pairs.append((first, second))
         self.heights.append(height)
+
+    def unions(self, cluster: int, others: Ints) -> Ints:
+        """A line for each pair: the lower id, the higher, and their sizes. Lists only grow, so it stays valid."""
+        unions = np.empty((len(others), 4), dtype=np.int64)
+        unions[:, 0], unions[:, 1] = np.minimum(cluster, others), np.maximum(cluster, others)
+        unions[:, 2:] = self.sizes.take(unions[:, :2])
+        return unions
 
     def members(self, cluster: int) -> list[int]:
         rows = [cluster]
@@ -44,4 +51,6 @@ class Forest:
         return rows
 
     def tree(self) -> Tree:
-        return Tree.from_pairs(len(self.sizes), self.pairs, np.array(self.heights, dtype=np.float64))
+        return Tree.from_pairs(
+            len(self.sizes), [merge[:2] for merge in self.merged], np.array(self.heights, dtype=np.float64)
+        )

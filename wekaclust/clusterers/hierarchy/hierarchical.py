@@ -15,7 +15,7 @@ from wekaclust.clusterers.hierarchy.single_link import single_link
 from wekaclust.clusterers.hierarchy.tree import Tree
 from wekaclust.compat.numbers import java_double
 from wekaclust.data.dataset import STRING, Dataset
-from wekaclust.distance.blocks import pair_total
+from wekaclust.distance.blocks import finish, pair_total
 from wekaclust.distance.functions import Distance, distance_option
 from wekaclust.distance.space import Space
 from wekaclust.errors import DataError, ignore_advice, shown
@@ -70,7 +70,8 @@ class HierarchicalClusterer(Clusterer):
         """No two rows are farther apart than two that miss every value."""
         axes, unknown = space.axes, np.full(len(space.axes.columns), np.nan)
         with np.errstate(over="ignore"):
-            if np.isfinite(space.finish(pair_total(axes, unknown, unknown)) * np.float64(len(data)) ** 2):
+            farthest = finish(axes, pair_total(axes, unknown, unknown))
+            if np.isfinite(farthest * np.float64(len(data)) ** 2):
                 return
         if axes.order < 1:
             raise DataError(f"distances of the order {axes.order:g} would overflow. Raise -P of {self.distance.name}.")

@@ -1,15 +1,15 @@
 """Weka's link types: what the value of a pair of clusters is, and how it follows from a merge."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
+from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.clusterers.hierarchy.forest import Forest
 from wekaclust.clusterers.hierarchy.member_sums import BETWEEN, FROM_CENTRE, WITHIN, MemberSums
-from wekaclust.clusterers.hierarchy.pairs import PairTable, finished, later_distances, pair_count
+from wekaclust.clusterers.hierarchy.table import PairTable, pair_count
 from wekaclust.compat.sums import ordered_sums
 from wekaclust.data.dataset import NOMINAL, Dataset
 from wekaclust.distance.space import Space
@@ -39,9 +39,9 @@ class Link:
     def __init__(self, space: Space, data: Dataset) -> None:
         self.space, self.data, self.forest = space, data, Forest(len(data))
 
-    def first_lines(self) -> Iterator[Floats]:
+    def first_table(self) -> PairTable:
         """The values of the pairs of single rows."""
-        return later_distances(self.space, self.data)
+        return PairTable.of_distances(self.space, self.data)
 
     def values_after(self, merge: Merge) -> Floats:
         """Of the union's pairs with the others. The forest already holds the union."""
@@ -51,8 +51,8 @@ class Link:
         """By what fraction two of those values may differ and yet be equal, or in the other order, for Weka."""
         return 0.0
 
-    def exact(self, cluster: int, others: Ints, values: Floats) -> Floats:
-        """The same values with Weka's bits."""
+    def exact(self, unions: Ints, values: Floats) -> Floats:
+        """The values of these lines of `Forest.unions` with Weka's bits."""
         return values
 
 
@@ -70,11 +70,11 @@ class AdjustedCompleteLink(Link):
 
     def __init__(self, space: Space, data: Dataset) -> None:
         super().__init__(space, data)
-        self._farthest = PairTable(len(data), later_distances(space, data))
+        self._farthest = PairTable.of_distances(space, data)
         self._diameters = np.zeros(len(data))
 
-    def first_lines(self) -> Iterator[Floats]:
-        return map(self._farthest.line, range(len(self.data)))
+    def first_table(self) -> PairTable:
+        return PairTable.of_lines(len(self.data), map(self._farthest.line, range(len(self.data))))
 
     def values_after(self, merge: Merge) -> Floats:
         table, diameters, first, second = self._farthest, self._diameters, merge.first, merge.second
@@ -110,24 +110,27 @@ class WardLink(Link):
     def __init__(self, space: Space, data: Dataset) -> None:
         super().__init__(space, data)
         self._sums = MemberSums(space, data, self.forest, FROM_CENTRE)
-        self._spreads = np.array([self._own_spread(row) for row in range(len(data))])
+        self._spreads = self._own_spreads(np.arange(len(data)))
 
-    def first_lines(self) -> Iterator[Floats]:
+    def first_table(self) -> PairTable:
         rows = np.arange(len(self.data))
-        return (self._values(row, rows[row + 1 :]) for row in track(range(len(rows)), "Distances"))
+        lines = (self._values(row, rows[row + 1 :]) for row in track(range(len(rows)), "Distances"))
+        return PairTable.of_lines(len(rows), lines)
 
     def values_after(self, merge: Merge) -> Floats:
-        self._spreads[merge.first] = self._own_spread(merge.first)
+        self._spreads[merge.first] = self._own_spreads(np.array([merge.first]))[0]
         return self._values(merge.first, merge.others)
 
-    def _own_spread(self, cluster: int) -> float:
-        size = self.forest.sizes[cluster]
-        return self._sums.of(cluster, np.array([cluster]))[0] / size * size  # this rounds, as in Weka
-
     def _values(self, cluster: int, others: Ints) -> Floats:
-        sizes = self.forest.sizes[cluster] + self.forest.sizes[others]
-        joint = self._sums.of(cluster, others) / sizes * sizes
-        return joint - self._spreads[np.minimum(cluster, others)] - self._spreads[np.maximum(cluster, others)]
+        unions = self.forest.unions(cluster, others)
+        return self._joint_spreads(unions) - self._spreads[unions[:, 0]] - self._spreads[unions[:, 1]]
+
+    def _own_spreads(self, clusters: Ints) -> Floats:
+        return self._joint_spreads(np.stack([clusters, clusters, self.forest.sizes[clusters], 0 * clusters], axis=1))
+
+    def _joint_spreads(self, unions: Ints) -> Floats:
+        sizes = unions[:, 2] + unions[:, 3]
+        return self._sums.of(unions) / sizes * sizes  # this rounds, as in Weka
 
 
 class _MeanOfDistances(Link):
@@ -140,17 +143,17 @@ class _MeanOfDistances(Link):
         super().__init__(space, data)
         self._sums = MemberSums(space, data, self.forest, self.kind)
 
-    def term_counts(self, size: int, other_sizes: Ints) -> Ints:
+    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
         raise NotImplementedError
 
     def tolerance(self) -> float:
         return 1e-11 + 2.0**-50 * self.forest.largest**2
 
-    def exact(self, cluster: int, others: Ints, values: Floats) -> Floats:
-        counts = self.term_counts(self.forest.sizes.item(cluster), self.forest.sizes[others])
+    def exact(self, unions: Ints, values: Floats) -> Floats:
+        counts = self.term_counts(unions[:, 2], unions[:, 3])
         if len(rounded := np.flatnonzero((counts > 1) & (values != 0))):
             values = values.copy()
-            values[rounded] = self._sums.of(cluster, others[rounded]) / counts[rounded]
+            values[rounded] = self._sums.of(unions[rounded]) / counts[rounded]
         return values
 
 
@@ -158,7 +161,7 @@ class AverageLink(_MeanOfDistances):
     is_reducible = True
     kind = BETWEEN
 
-    def term_counts(self, size: int, other_sizes: Ints) -> Ints:
+    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
         return size * other_sizes
 
     def values_after(self, merge: Merge) -> Floats:
@@ -175,7 +178,7 @@ class MeanLink(_MeanOfDistances):
         super().__init__(space, data)
         self._within = np.zeros(len(data))
 
-    def term_counts(self, size: int, other_sizes: Ints) -> Ints:
+    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
         return pair_count(size + other_sizes)
 
     def values_after(self, merge: Merge) -> Floats:

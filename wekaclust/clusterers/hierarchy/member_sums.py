@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.hierarchy.forest import END, Forest
+from wekaclust.clusterers.hierarchy.forest import Forest
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.blocks import Axes, finish, measure_block, place_point
 from wekaclust.distance.space import Space
 from wekaclust.jit import aligned_zeros, inline, kernel, lanes, unsigned, where
+from wekaclust.parallel import run_all, shares
+from wekaclust.progress import track
 
 # Which distances are added: from one cluster to the other, between all members of both, or from their joint centre.
 BETWEEN, WITHIN, FROM_CENTRE = range(3)
-_OPERATIONS_PER_CALL = 1 << 30
+_OPERATIONS_PER_ROUND = 1 << 31
 
 
 class _Work(NamedTuple):
@@ -22,9 +24,10 @@ class _Work(NamedTuple):
     values: Floats
     points: Floats
     following: Ints
-    sizes: Ints
-    members: Ints  # of the union, last first, so that those after any one of them are the first lanes
-    lines: Floats  # their coordinates, an axis to a line
+    loaded: Ints  # for each side of a union: the id and size of the cluster there, which often stays for the next
+    members: Ints  # for each side, last first, so that those after any one of them are the first lanes
+    lines: Floats  # for each side their coordinates, an axis to a line
+    first_sums: Floats  # of the first side's values
     totals: Floats
     centre: Floats
     point: Floats
@@ -32,69 +35,103 @@ class _Work(NamedTuple):
 
 class MemberSums:
     def __init__(self, space: Space, data: Dataset, forest: Forest, kind: int) -> None:
-        points = space.coordinates(data.values)
-        count, dimensions = points.shape
-        lines = aligned_zeros(dimensions + 1, count)
-        scratch = (np.zeros(count, np.int64), lines[1:], lines[0], np.zeros(len(data.attributes)), np.zeros(dimensions))
-        rows = (space.axes, space.has_gaps(data), data.values, points)
-        self._work = _Work(*rows, forest.following, forest.sizes, *scratch)
+        self._rows = (space.axes, space.has_gaps(data), data.values, space.coordinates(data.values), forest.following)
         self._kind = kind
+        self._works = [self._new_work()]  # one for each thread
 
-    def of(self, cluster: int, others: Ints) -> Floats:
-        """The sum for the cluster together with each of the others. Together with itself it is alone."""
-        work, sums = self._work, np.empty(len(others))
-        size, largest = work.sizes.item(cluster), int(work.sizes.take(others).max(initial=0))
-        passes = (max(size, largest), size + largest, 1)[self._kind]
-        steps = (passes + 1) * (4 * len(work.point) + 8) + 2 * (size + largest)
-        batch = 1 + _OPERATIONS_PER_CALL // (steps * (size + largest))
-        for start in range(0, len(others), batch):
-            some = others[start : start + batch]
-            _add_distances.run(steps * len(some), work, self._kind, cluster, some, sums[start:])
+    def of(self, unions: Ints) -> Floats:
+        """For each line of `Forest.unions`. The second cluster's size may be 0."""
+        sums, sizes, dimensions = np.empty(len(unions)), unions[:, 2] + unions[:, 3], len(self._works[0].point)
+        passes = (unions[:, 2], sizes, np.ones_like(sizes))[self._kind]
+        steps = (passes + 1) * (2 * dimensions + 4) + sizes
+        operations = (passes * (unions[:, 3] if self._kind == BETWEEN else sizes) * (dimensions + 1)).cumsum()
+        rounds = range(1 + int(operations[-1]) // _OPERATIONS_PER_ROUND if len(unions) else 0)
+        for number in track(rounds, "Adding distances") if len(rounds) > 1 else rounds:
+            done, tasks = number * _OPERATIONS_PER_ROUND, []
+            due = min(_OPERATIONS_PER_ROUND, int(operations[-1]) + 1 - done)
+            for thread, share in enumerate(shares(due, due)):
+                if thread == len(self._works):
+                    self._works.append(self._new_work())
+                part = slice(*operations.searchsorted(np.add(share, done)))
+                arguments = (self._works[thread], self._kind, unions[part], sums[part])
+                tasks.append(_add_distances.bind(int(steps[part].sum()), *arguments))
+            run_all(tasks)
         return sums
+
+    def _new_work(self) -> _Work:
+        _, _, values, points, _ = self._rows
+        (count, dimensions), (first_sums, centre) = points.shape, np.zeros((2, values.shape[1]))
+        lines = aligned_zeros(2 * dimensions + 1, count)
+        sides = (
+            np.zeros((2, 2), np.int64),
+            np.zeros((2, count), np.int64),
+            lines[1:].reshape(2, dimensions, lines.shape[1]),
+        )
+        return _Work(*self._rows, *sides, first_sums, lines[0], centre, np.zeros(dimensions))
 
 
 @kernel
-def _add_distances(work: _Work, kind: int, cluster: int, others: Ints, sums: Floats) -> None:
-    for place in range(len(others)):
-        first, second = min(cluster, others[place]), max(cluster, others[place])
-        count = _load_union(work, first, second)
+def _add_distances(work: _Work, kind: int, unions: Ints, sums: Floats) -> None:
+    for place in range(len(unions)):
+        first_size, count = unions[place, 2], unions[place, 2] + unions[place, 3]
+        for side in range(2):
+            _load(work, kind, side, unions[place, side], unions[place, 2 + side])
         if kind == FROM_CENTRE:
-            _place_centre(work, count)
+            _place_centre(work, first_size, count)
         total = 0.0
-        for source in range(1 if kind == FROM_CENTRE else work.sizes[first] if kind == BETWEEN else count - 1):
-            later = count - 1 - source
-            point = work.point if kind == FROM_CENTRE else work.points[work.members[later]]
-            targets = count if kind == FROM_CENTRE else work.sizes[second] if kind == BETWEEN else later
-            measure_block(work.axes, work.lines, targets, work.has_gaps, point, work.totals)
-            for r in lanes(targets):
-                work.totals[r] = finish(work.axes, work.totals[r])
-            for target in range(targets - 1, -1, -1):
-                total += work.totals[unsigned(target)]
+        for source in range(1 if kind == FROM_CENTRE else first_size if kind == BETWEEN else count - 1):
+            later = (first_size - 1 - source, count - 1 - source)  # members after it, up to the end of each side
+            own_side = int(later[0] < 0)
+            point = work.point if kind == FROM_CENTRE else work.points[work.members[own_side, later[own_side]]]
+            for side in range(1 if kind == BETWEEN else own_side, 2):
+                size = unions[place, 2 + side]
+                total = _add_side(work, side, min(size, later[side]) if kind == WITHIN else size, point, total)
         sums[place] = total
 
 
 @inline
-def _load_union(work: _Work, first: int, second: int) -> int:
-    count = work.sizes[first] + work.sizes[second] * (first != second)
-    row = first
-    for place in range(count - 1, -1, -1):
-        work.members[place] = row
-        row = second if work.following[row] == END else work.following[row]
-    for axis in range(len(work.point)):
-        for r in lanes(count):
-            work.lines[axis, r] = work.points[unsigned(work.members[r]), axis]
-    return count
+def _add_side(work: _Work, side: int, count: int, point: Floats, total: float) -> float:
+    measure_block(work.axes, work.lines[side], count, work.has_gaps, point, work.totals)
+    for r in lanes(count):
+        work.totals[r] = finish(work.axes, work.totals[r])
+    for member in range(count - 1, -1, -1):
+        total += work.totals[unsigned(member)]
+    return total
 
 
 @inline
-def _place_centre(work: _Work, count: int) -> None:
+def _load(work: _Work, kind: int, side: int, cluster: int, size: int) -> None:
+    if work.loaded[side, 0] == cluster and work.loaded[side, 1] == size:
+        return
+    work.loaded[side, 0], work.loaded[side, 1] = cluster, size
+    members, row = work.members[side], cluster
+    for place in range(size - 1, -1, -1):
+        members[place] = row
+        row = work.following[row]
+    if side == 1 or kind != BETWEEN:
+        for axis in range(len(work.point)):
+            for r in lanes(size):
+                work.lines[side, axis, r] = work.points[unsigned(members[r]), axis]
+    if side == 0 and kind == FROM_CENTRE:
+        for j in lanes(len(work.first_sums)):
+            work.first_sums[j] = 0.0
+        _add_values(work.values, members[:size], work.first_sums)
+
+
+@inline
+def _add_values(values: Floats, members: Ints, sums: Floats) -> None:
+    for place in range(len(members) - 1, -1, -1):
+        row = values[members[place]]
+        for j in lanes(len(sums)):
+            sums[j] += row[j]
+
+
+@inline
+def _place_centre(work: _Work, first_size: int, count: int) -> None:
     centre, point = work.centre, work.point
     for j in lanes(len(centre)):
-        centre[j] = 0.0
-    for place in range(count - 1, -1, -1):
-        row = work.values[work.members[place]]
-        for j in lanes(len(centre)):
-            centre[j] += row[j]
+        centre[j] = work.first_sums[j]
+    _add_values(work.values, work.members[1, : count - first_size], centre)
     for j in lanes(len(centre)):
         centre[j] /= count
     place_point(work.axes, centre, point)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.hierarchy.pairs import finished
+from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.blocks import fold

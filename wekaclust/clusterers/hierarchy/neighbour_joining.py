@@ -4,13 +4,13 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.hierarchy.forest import Forest
-from wekaclust.clusterers.hierarchy.pairs import PairTable, later_distances, require_tables
+from wekaclust.clusterers.hierarchy.table import PairTable, require_tables
 from wekaclust.clusterers.hierarchy.tree import Tree
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.space import Space
 from wekaclust.jit import kernel, lanes, where
-from wekaclust.progress import track
+from wekaclust.progress import note_difference, track
 
 
 def join_neighbours(space: Space, data: Dataset, both_ways: bool = False) -> Tree:
@@ -20,8 +20,9 @@ def join_neighbours(space: Space, data: Dataset, both_ways: bool = False) -> Tre
     """
     count = len(data)
     require_tables(count)
-    table, forest, right_heights = PairTable(count, later_distances(space, data)), Forest(count), []
+    table, forest, right_heights = PairTable.of_distances(space, data), Forest(count), []
     sums = np.array([ordered_sum(table.read(row, np.delete(forest.live, row))) for row in range(count)])
+    weka_goes_astray = False
     for living in track(range(count, 2, -1), "Joining neighbours"):
         shares = sums / (living - 2)
         _, *pair = min(_best_pair(table, forest.live, shares, reverse) for reverse in {False, both_ways})
@@ -29,12 +30,15 @@ def join_neighbours(space: Space, data: Dataset, both_ways: bool = False) -> Tre
         distance, others = table.value(first, second), forest.others(first, second)
         forest.merge(first, second, 0.5 * distance + 0.5 * (shares[first] - shares[second]))
         right_heights.append(0.5 * distance + 0.5 * (shares[second] - shares[first]))
+        weka_goes_astray |= living > 3 and pair[0] > pair[1]
         if living > 3:  # so the root is made from an outdated distance, as in Weka
             to_first, to_second = table.read(first, others), table.read(second, others)
             to_union = (to_first + to_second - distance) / 2
             table.write(first, others, to_union)
             sums[others] += to_union - to_first - to_second
             sums[first], sums[second] = ordered_sum(to_union), -np.inf
+    if weka_goes_astray:
+        note_difference("every join updates the distances; with -output-debug-info Weka loses some of the updates.")
     if count > 1:
         first, second = forest.live.tolist()
         left_part = 1.0 if forest.sizes[first] == 1 else 0.0 if forest.sizes[second] == 1 else 0.5
@@ -48,8 +52,9 @@ def _best_pair(table: PairTable, live: Ints, shares: Floats, reverse: bool) -> t
     scores, partners = np.full(table.count, np.inf), np.zeros(table.count, dtype=np.int64)
     _score_pairs.run(8 * len(live), table.cells, table.offsets, live, shares, reverse, scores, partners)
     best = np.flatnonzero(scores == (least := float(scores.min())))
-    pairs = (best.tolist(), partners[best].tolist())
-    return least, *min(zip(*(pairs if reverse else pairs[::-1]), strict=True))
+    firsts, seconds = (best, partners[best]) if reverse else (partners[best], best)
+    place = firsts.argmin()
+    return least, int(firsts[place]), int(seconds[place])
 
 
 @kernel

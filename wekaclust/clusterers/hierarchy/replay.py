@@ -11,7 +11,7 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.hierarchy.forest import Forest
-from wekaclust.clusterers.hierarchy.pairs import pair_count, pair_offsets
+from wekaclust.clusterers.hierarchy.table import pair_count, pair_offsets
 from wekaclust.jit import aligned_zeros, inline, kernel
 from wekaclust.memory import require_memory
 from wekaclust.progress import track
@@ -36,7 +36,7 @@ class Replay:
         self._offsets = pair_offsets(len(forest.sizes))
         self._counts = np.array([pair_count(len(forest.sizes)), ROOT + 2])
         self._found = np.zeros(CHILD)
-        self._nodes = np.zeros((ROOT + 2, CHILD + 1))
+        self._nodes: Floats = np.zeros((ROOT + 2, CHILD + 1))
         self._nodes[:, VALUE] = np.inf
         self._steps_owed = _STEPS_PER_ENTRY * close_count
         self._reserve(2 * (close_count + len(forest.sizes)))

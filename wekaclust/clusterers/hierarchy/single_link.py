@@ -3,8 +3,8 @@
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
+from wekaclust.clusterers.hierarchy.distances import finished, later_distances
 from wekaclust.clusterers.hierarchy.forest import Forest
-from wekaclust.clusterers.hierarchy.pairs import finished, later_distances
 from wekaclust.clusterers.hierarchy.replay import Replay
 from wekaclust.clusterers.hierarchy.spanning import spanning_tree
 from wekaclust.clusterers.hierarchy.tree import Tree
@@ -59,11 +59,12 @@ def _replay(
     for first, second, height in replay.merges(clusters):
         owners[forest.members(second)] = first
         forest.merge(first, second, height)
-        near, distances = map(np.concatenate, zip(close_to(first), close_to(second), strict=True))
+        parts = close_to(first), close_to(second)
+        near, distances = np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
         is_outside = owners[near] != first
         others, group = np.unique(owners[near[is_outside]], return_inverse=True)
         values = np.full(len(others), np.inf)
         np.minimum.at(values, group, distances[is_outside])
         neighbours[first] = others, values
         replay.add_union(first, others, values)
-    return forest.pairs
+    return [merge[:2] for merge in forest.merged]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.hierarchy.pairs import finished
+from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.blocks import Axes, Block, measure_block
 from wekaclust.distance.space import Space
@@ -61,7 +61,7 @@ def _grow(axes: Axes, has_gaps: int, outside: _Outside, block: Block, left: int,
             for r in lanes(size):
                 block.winner[r] = where(totals[r] < block.best[r], float(first), block.winner[r])
                 block.best[r] = where(totals[r] < block.best[r], totals[r], block.best[r])
-        lane = block.best.argmin()
+        lane = int(block.best.argmin())
         _reach(outside, int(block.winner[lane]) + lane, count - 1, width)
 
 
