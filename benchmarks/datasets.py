@@ -1,12 +1,41 @@
 """Seeded data, written once under build/benchmarks."""
 
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.harness import ROOT
 
 FOLDER = ROOT / "build" / "benchmarks"
+
+
+class Data(NamedTuple):
+    title: str
+    file: Callable[[], Path]
+
+
+IRIS = Data("iris", lambda: ROOT / "fixtures" / "iris.arff")
+
+
+def blob_data(rows, columns=10, centres=10, spread=1.5):
+    title = f"{rows:,} x {columns}" + (", tight" if spread < 1.5 else "")
+    return Data(title, partial(blobs_file, rows, columns, centres, spread))
+
+
+def mixed_data(rows):
+    return Data(f"{rows:,} x 20 mixed", partial(mixed_file, rows))
+
+
+def shaped_data(shape, rows):
+    return Data(f"{rows:,} {shape}", partial(shaped_file, shape, rows))
+
+
+def document_data(rows, words):
+    return Data(f"{rows:,} x {words:,} sparse", partial(documents_file, rows, words))
 
 
 def blobs(rows, columns, centres, spread=1.5, seed=0):
@@ -28,6 +57,11 @@ def mixed_file(rows, ending="arff"):
 def documents_file(rows, words):
     """Sparse counts of about 50 words a row, from ten topics."""
     return _file(f"documents-{rows}x{words}.arff", _write_documents, rows, words)
+
+
+def shaped_file(shape, rows):
+    """`nominal`: 20 attributes of 5 labels. `lattice`: 4 of whole numbers below 10. `uniform`: 10, no clusters."""
+    return _file(f"{shape}-{rows}.arff", _write_shaped, shape, rows)
 
 
 def _file(name, write, *arguments):
@@ -58,6 +92,16 @@ def _write_mixed(path, rows, ending):
     header = _header(["numeric"] * 14 + ["{" + ",".join(labels) + "}"] * 6)
     names = ",".join(f"a{place}" for place in range(20))
     np.savetxt(path, cells, "%s", ",", header=header if ending == "arff" else names, comments="")
+
+
+def _write_shaped(path, shape, rows):
+    draw, kind = np.random.default_rng(0), "numeric"
+    if shape == "nominal":
+        usual, kind = draw.integers(5, size=(10, 20))[draw.integers(10, size=rows)], "{0,1,2,3,4}"
+        values = np.where(draw.random(usual.shape) < 0.6, usual, draw.integers(5, size=usual.shape))
+    else:
+        values = draw.integers(10, size=(rows, 4)) if shape == "lattice" else draw.random((rows, 10)).round(6)
+    np.savetxt(path, values, "%g", ",", header=_header([kind] * values.shape[1]), comments="")
 
 
 def _write_documents(path, rows, words):

@@ -1,10 +1,12 @@
 """Timing things in turn, and printing the outcome."""
 
 import os
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -23,36 +25,46 @@ class Measured(NamedTuple):
     peer_seconds: float | None
     seconds: float
     peak_bytes: int | None = None
+    was_stopped: bool = False  # the peer, so its time and the ratio are lower bounds
+
+    @property
+    def ratio(self):
+        return self.peer_seconds / self.seconds if self.peer_seconds else None
 
     def row(self, title, target):
-        ratio = self.peer_seconds / self.seconds if self.peer_seconds else None
-        goals = []
+        goals, over = [], "over " * self.was_stopped
         if target.ratio:
-            goals.append(f"{target.ratio:.3g}x: {'met' if ratio >= target.ratio else '**missed**'}")
+            missed = "**not shown**" if self.was_stopped else "**missed**"
+            goals.append(f"{target.ratio:.3g}x: {'met' if self.ratio >= target.ratio else missed}")
         if target.gigabytes:
-            goals.append(
-                f"{target.gigabytes:g} GB: {'met' if self.peak_bytes < target.gigabytes * 1e9 else '**missed**'}"
-            )
-        cells = [title, self.peer, f"{self.peer_seconds:.3g} s" if ratio else "", f"{self.seconds:.3g} s"]
-        cells += [f"{ratio:.3g}x" if ratio else "", f"{self.peak_bytes / 1e6:,.0f} MB" if self.peak_bytes else ""]
+            fits = self.peak_bytes < target.gigabytes * 1e9
+            goals.append(f"{target.gigabytes:g} GB: {'met' if fits else '**missed**'}")
+        peer = f"{self.peer}: {over}{self.peer_seconds:.3g} s" if self.ratio else ""
+        memory = f"{self.peak_bytes / 1e6:,.0f} MB" if self.peak_bytes else ""
+        cells = [title, f"{self.seconds:.3g} s", memory, peer, f"{over}{self.ratio:.3g}x" if self.ratio else ""]
         return f"| {' | '.join(cells)} | {'; '.join(goals)} |"
 
 
 class Process:
-    """A command to time. It keeps its last output and its peak memory."""
+    """A command to time, and to stop after `wait` seconds. It keeps its last output and its peak memory."""
 
-    def __init__(self, command):
-        self.command, self.output, self.peak_bytes = list(map(str, command)), "", 0
+    def __init__(self, command, wait=None):
+        self.command, self.wait = list(map(str, command)), wait
+        self.output, self.errors, self.peak_bytes, self.was_stopped = "", "", 0, False
 
     def __call__(self):
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             child = subprocess.Popen(self.command, stdout=output, stderr=errors)
+            stopper = threading.Timer(self.wait or threading.TIMEOUT_MAX, os.kill, [child.pid, signal.SIGKILL])
+            stopper.start()
             _, status, usage = os.wait4(child.pid, 0)
+            stopper.cancel()
             child.returncode = os.waitstatus_to_exitcode(status)
-            errors.seek(0)
-            assert child.returncode == 0, errors.read().decode()
-            output.seek(0)
-            self.output = output.read(1 << 22).decode(errors="replace")
+            for file in (output, errors):
+                file.seek(0)
+            self.output, self.errors = (file.read(1 << 22).decode(errors="replace") for file in (output, errors))
+        self.was_stopped = bool(self.wait) and child.returncode == -signal.SIGKILL
+        assert child.returncode == 0 or self.was_stopped, self.errors
         self.peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 

@@ -1,6 +1,6 @@
 """Loops written once, which run as plain Python on small inputs and as machine code on large ones."""
 
-from wekaclust.jit.kernels import Task, inline, kernel
+from wekaclust.jit.kernels import Task, expect_steps, inline, kernel
 from wekaclust.jit.lanewise import aligned_zeros, as_index, exp, lanes, log, power, prefetch, sqrt, unsigned, where
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "aligned_zeros",
     "as_index",
     "exp",
+    "expect_steps",
     "inline",
     "kernel",
     "lanes",

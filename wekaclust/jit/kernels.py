@@ -30,6 +30,13 @@ def inline(function: Function) -> Function:
     return function
 
 
+def expect_steps(steps: int) -> None:
+    """Announce many small runs, so that machine code is loaded before them rather than part way through."""
+    global _steps_asked
+    if steps >= STEPS_BEFORE_LOADING:
+        _steps_asked = max(_steps_asked, STEPS_BEFORE_LOADING)
+
+
 @contextmanager
 def rehearsal() -> Iterator[None]:
     """Run quick kernels as plain Python, which checks every index, whatever has been loaded."""

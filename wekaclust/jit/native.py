@@ -24,14 +24,12 @@ from wekaclust.files import writing
 from wekaclust.jit.kernels import INLINED
 from wekaclust.progress import stage
 
-ENTRY_NAME = "wekaclust_kernel"
 # numba's calling convention: a status from (where the result goes, where an exception goes, the argument).
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
 _CHECKSUM_BYTES = 32
 _WORD_OF_FLOAT = struct.Struct("d")
 
 _entries: dict[tuple[Callable[..., Any], tuple[Any, ...]], Any] = {}
-_engines: list[Any] = []  # each owns the memory of an entry's code
 _lock = threading.Lock()
 
 
@@ -84,12 +82,12 @@ def _compiled_entry(function: Callable[..., Any], arguments: tuple[Any, ...], fi
     with stage("Compiling for this machine (once)"):
         from wekaclust.jit.compiler import object_code
 
-        code = object_code(function, arguments, _host_machine(), ENTRY_NAME)
+        code = object_code(function, arguments, _host_machine(), _entry_name(file))
     with suppress(OSError, DataError):  # without a cache the next run compiles again
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with writing(file) as stored:
             stored.write(hashlib.sha256(code).digest() + code)
-    return _loaded(code)
+    return _loaded(code, file)
 
 
 def _stored_entry(file: Path) -> Any:
@@ -98,15 +96,24 @@ def _stored_entry(file: Path) -> Any:
     except OSError:
         return None
     checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    return _loaded(code) if hashlib.sha256(code).digest() == checksum else None
+    return _loaded(code, file) if hashlib.sha256(code).digest() == checksum else None
 
 
-def _loaded(code: bytes) -> Any:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host_machine())
+def _loaded(code: bytes, file: Path) -> Any:
+    engine, name = _engine(), _entry_name(file)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    _engines.append(engine)
-    return _Entry(engine.get_function_address(ENTRY_NAME))
+    return _Entry(engine.get_function_address(name))
+
+
+def _entry_name(file: Path) -> str:
+    return file.stem.replace("-", "_")
+
+
+@cache
+def _engine() -> Any:
+    """It owns the memory of all the loaded code."""
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host_machine())
 
 
 def _host_machine() -> Any:

@@ -1,6 +1,7 @@
 """HierarchicalClusterer."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -94,6 +95,9 @@ class HierarchicalModel(Model):
             return [java_double(value) for value in self.training.values[:, -1].tolist()]
         texts = self.attributes[strings[0]].labels
         return [texts[int(value)] if value == value else "?" for value in self.training.values[:, strings[0]].tolist()]
+
+    def parameters(self) -> dict[str, Any]:
+        return {"link": self.scheme.link, "merges": self.tree.merge_list()}
 
     def describe(self) -> str:
         if not self.scheme.print_trees:

@@ -72,6 +72,11 @@ class Tree(NamedTuple):
             labels[left[merge]] = labels[right[merge]] = labels[self.leaf_count + merge]
         return np.array(labels[: self.leaf_count], dtype=np.int64)
 
+    def merge_list(self) -> list[dict[str, float]]:
+        """For JSON."""
+        merges = zip(self.left.tolist(), self.right.tolist(), self.heights.tolist(), strict=True)
+        return [{"left": left, "right": right, "height": height} for left, right, height in merges]
+
     def newick(self, roots: Sequence[int], names: Sequence[str], heights_as_lengths: bool = False) -> list[str]:
         """The text of the tree under each of these nodes, as Weka writes it: unquoted, and with no semicolon."""
         below = np.concatenate([np.zeros(self.leaf_count), self.heights * (not heights_as_lengths)])

@@ -19,11 +19,13 @@ from wekaclust.data.folds import folds
 from wekaclust.data.statistics import Groups, deviations
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.filters.missing import Fills
+from wekaclust.jit import expect_steps
 from wekaclust.progress import note, note_difference, trace, track
 from wekaclust.scheme.options import debug_option, option, seed_option, slots_option, unchecked_option
 
 _FEWEST_ROWS_TO_CHOOSE_FROM = 10
 _DEVIATIONS_FROM_ZERO_TO_SHIFT = 10_000
+_STEPS_PER_ROW_AND_RUN = 30
 _NOISE_OF_RAW_SUMS = 2.0**-23  # a deviation found from raw sums of squares is off by about this share of the mean
 
 
@@ -67,6 +69,7 @@ class EM(Clusterer):
         refuse_single_row(self.name, data)
         if self.verbose and not self.debug:
             note("-V does nothing, as in Weka. -output-debug-info traces the fit.")
+        expect_steps(_STEPS_PER_ROW_AND_RUN * len(data) * self.kmeans_runs * (self.folds if self.clusters < 0 else 1))
         fills = Fills.learn(data)
         filled = fills.apply(data)
         offsets = self._offsets(filled)
