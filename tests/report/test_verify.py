@@ -218,7 +218,7 @@ def test_the_filters_of_the_relation_line(filters, tmp_path):
         steps.append(tmp_path / f"{len(steps)}.arff")
         package = "weka.filters." if each.startswith("Multi") else ATTRIBUTE
         name, options = each.split(" ", 1)
-        assert cli(f"java {package}{name} -decimal 40 -i", steps[-2], "-o", steps[-1], options).status == 0
+        assert cli(f"java {package}{name} -decimal 330 -i", steps[-2], "-o", steps[-1], options).status == 0
     text = cli("SimpleKMeans -t", steps[-1]).out
     for done, path in enumerate(steps):
         run = verified(text, "-t", path)
@@ -278,6 +278,11 @@ def test_the_text_of_a_difference(monkeypatch):
     monkeypatch.setattr(verify_command, "is_terminal_output", lambda: True)
     monkeypatch.delenv("NO_COLOR", raising=False)
     assert "\x1b[1;31m5.8985\x1b[0m" in cli("verify - -t", IRIS, stdin=text).out
+
+
+def test_damaged_rtf():
+    for fault in ("\\uc ", "\\u99999999 "):
+        assert "damaged RTF" in refusal("verify - -t", IRIS, stdin=(as_rtf(KMEANS)[:-1] + fault).encode())
 
 
 def test_control_codes_are_not_passed_on():

@@ -57,8 +57,9 @@ def command(transcripts: tuple[str, ...], **given: Any) -> int:
             write_output(verdicts_text(verdicts, in_colour), given["output"])
     if failed:
         count = f"{len(failed)} of {len(verdicts)} runs could not be checked. " if len(verdicts) > 1 else ""
-        title = "" if failed[0].title in failed[0].error else f"{failed[0].title}: "
-        raise DataError(printable(count + title + failed[0].error))
+        title, error = failed[0].title, failed[0].error
+        is_named = f" {title}:" in error or error.startswith(f"{title},")
+        raise DataError(printable(count + (error if is_named else f"{title}: {error}")))
     return int(any(verdict.status == DIFFERS for verdict in verdicts))
 
 
@@ -78,11 +79,9 @@ def _check(transcripts: tuple[str, ...], given: dict[str, Any]) -> None:
 def _verdicts(path: str, supplied: Given, given: dict[str, Any]) -> Iterator[Verdict]:
     name = "standard input" if path == STANDARD_INPUT else path
     try:
-        text = _read(path, given["encoding"])
+        yield from verify(name, _read(path, given["encoding"]), supplied, given["exact"], given["tolerance"] or 0.0)
     except DataError as failure:
         yield unchecked(name, None, str(failure))
-    else:
-        yield from verify(name, text, supplied, given["exact"], given["tolerance"] or 0.0)
 
 
 def _read(path: str, encoding: str) -> str:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from wekaclust.errors import DataError
+
 # Words that open a line of a report, in any release. They tell a report from the text around it.
 LANDMARK = re.compile(
     r"=== [A-Z]|Scheme:|Relation:|Test mode:|Number of (?:iter|clus|cano|merg|spli|attr|gene)|Within cluster sum"
@@ -17,7 +19,7 @@ _RUN_TOGETHER = re.compile(r"(?:===|Instances:|kMeans)[^\n]{0,200}(?:Scheme:|Att
 _OWN_LINE = re.compile(
     r"(=== [A-Z][\w ()]{1,60} ===|(?<!\S)={2,}(?!\S)|(?<!\S)-{4,}(?!\S)|Time taken to [^:]{1,60}: \S+ seconds"
     r"|Elapsed time: \S+|(?:Instances|Attributes): +\d+|Ignored:|Classes to Clusters:|Clustered Instances)"
-    r"|(?=Scheme:|Relation:|Test mode:|Class attribute:)"
+    r"|(?=Distance-type:|Number of generated|Scheme:|Relation:|Test mode:|Class attribute:)"
 )
 
 
@@ -29,9 +31,7 @@ class Line(NamedTuple):
 def clean_lines(text: str) -> list[Line]:
     """The lines that are not blank, without their prefix or indent."""
     if text.lstrip().startswith("{\\rtf"):
-        from striprtf.striprtf import rtf_to_text
-
-        text = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+        text = _from_rtf(text)
     texts = _without_prefix(re.split(r"\r*\n|\r", _UNSEEN.sub("", text).replace("\xa0", " ")))
     is_run_together = any(map(_RUN_TOGETHER.search, texts))
     return [
@@ -40,6 +40,16 @@ def clean_lines(text: str) -> list[Line]:
         for piece in (_OWN_LINE.split(each) if is_run_together else [each])
         if piece and not piece.isspace()
     ]
+
+
+def _from_rtf(text: str) -> str:
+    from striprtf.striprtf import rtf_to_text
+
+    try:
+        plain = rtf_to_text(text, errors="replace")  # type: ignore[no-untyped-call]
+    except (ValueError, TypeError, LookupError, OverflowError):
+        raise DataError("it is damaged RTF. Save it as plain text.") from None
+    return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # RTF writes an emoji in two halves
 
 
 def _without_prefix(texts: list[str]) -> list[str]:

@@ -31,7 +31,8 @@ def in_common_words(text: str) -> str:
 
 def has_old_centroids(paste: Paste) -> bool:
     """Whether this is SimpleKMeans before 3.7.12, which has whole sizes and rounds a tie in a centroid upwards."""
-    return has_mean_mode(paste) or bool(paste.find(r"Attribute Full Data") and paste.find(r"(?:\(\d+\)\s*){2,}$"))
+    is_old_table = paste.find("Attribute Full Data") and paste.find(r"(?:\(\d+\)\s*){2,}$")
+    return bool(is_old_table or has_mean_mode(paste)) and not paste.find("Initial starting")
 
 
 def has_mean_mode(paste: Paste) -> bool:

@@ -68,6 +68,7 @@ def _scheme(paste: Paste, given: Given) -> Clusterer:
     except OptionError:
         if given.scheme is None:
             raise
+        note("a paste's Scheme line cannot be used, so --scheme was run in its place.")
         return given.scheme
     if given.scheme is not None and str(given.scheme) != str(scheme):
         note("a paste has a Scheme line of its own, which was run in place of --scheme.")

@@ -39,8 +39,9 @@ def unchecked(transcript: str, run: int | None, error: str) -> Verdict:
 
 
 def verify(name: str, text: str, given: Given, exact: bool, tolerance: float) -> Iterator[Verdict]:
+    """A run that cannot be checked has a verdict too, so that it does not stop the others."""
     if not (pastes := read_pastes(text)):
-        yield unchecked(name, None, _NOTHING)
+        raise DataError(_NOTHING)
     for number, paste in enumerate(pastes, 1):
         run = number if len(pastes) > 1 else None
         try:
