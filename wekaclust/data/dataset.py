@@ -13,6 +13,7 @@ from wekaclust.errors import DataError
 
 NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = "numeric", "nominal", "string", "date", "relational"
 NUMBER_KINDS = (NUMERIC, DATE)
+_CELLS_IN_CACHE = 1 << 16
 
 
 class Attribute(NamedTuple):
@@ -105,6 +106,19 @@ class Dataset:
         cells = self.cells.take(rows) if isinstance(self.cells, SparseRows) else self.cells.take(rows, axis=0)
         written_sparse = None if self.written_sparse is None else self.written_sparse[rows]
         return Dataset(self.relation, self.attributes, cells, self.weights[rows], written_sparse)
+
+    def span(self, start: int, stop: int) -> "Dataset":
+        """Consecutive rows, without copying dense ones."""
+        if isinstance(self.cells, SparseRows) or self.written_sparse is not None:
+            return self.take(np.arange(start, min(stop, len(self))))
+        return Dataset(self.relation, self.attributes, self.cells[start:stop], self.weights[start:stop])
+
+    def by_column(self) -> Floats:
+        """The columns as contiguous lines. Copied a block of rows at a time, which keeps to the cache."""
+        lines, step = np.empty(self.values.shape[::-1]), max(8, _CELLS_IN_CACHE // max(1, len(self.attributes)))
+        for start in range(0, len(self), step):
+            lines[:, start : start + step] = self.values[start : start + step].T
+        return lines
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         if list(columns) == list(range(len(self.attributes))):

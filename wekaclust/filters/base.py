@@ -1,9 +1,10 @@
 """`Filter`, which holds options, and `Transform`, which holds what was learnt from the training rows."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,13 @@ from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.data.ranges import range_columns
 from wekaclust.errors import DataError, shown
 from wekaclust.memory import require_memory
+from wekaclust.parallel import run_all
 from wekaclust.scheme.base import Scheme
 from wekaclust.scheme.options import option
+
+# New attributes, and what makes their rows x attributes values from a column of old ones. Missing stays missing.
+Replacement = tuple[Sequence[Attribute], Callable[[Floats], Any]]
+_BLOCK_ROWS = 8192
 
 
 class Filter(Scheme):
@@ -55,24 +61,28 @@ class Fitted(NamedTuple):
     rows: Dataset
 
 
-def with_columns(data: Dataset, replacements: Mapping[int, tuple[Sequence[Attribute], Floats]]) -> Dataset:
-    """Put new attributes, with their rows x attributes values, in the place of these columns."""
+def with_columns(data: Dataset, replacements: Mapping[int, Replacement]) -> Dataset:
+    """Put new attributes in the place of these columns, a block of rows at a time, which keeps to the cache."""
     if not replacements:
         return data
-    attributes: list[Attribute] = []
-    parts = []
-    for column, attribute in enumerate(data.attributes):
-        new_attributes, values = replacements.get(column) or ([attribute], data.values[:, column])
-        attributes += new_attributes
-        parts.append(values.reshape(len(data), len(new_attributes)))
-    require_room(len(data), len(attributes))
-    cells = np.concatenate(parts, axis=1, out=np.empty((len(data), len(attributes))))
-    return replace(data, attributes=tuple(attributes), cells=cells)
+    groups = [
+        replacements[column][0] if column in replacements else [each] for column, each in enumerate(data.attributes)
+    ]
+    starts = np.cumsum([0, *map(len, groups)])
+    purpose = f"filtering into {len(data):,} rows by {starts[-1]:,} attributes"
+    require_memory(
+        8 * len(data) * int(starts[-1]), purpose, "Leave attributes with many labels out of the filter's range."
+    )
+    cells, kept = np.empty((len(data), starts[-1])), [j for j in range(len(groups)) if j not in replacements]
 
+    def fill(rows: slice) -> None:
+        cells[rows, starts[kept]] = data.values[rows, kept]
+        for column, (_, convert) in replacements.items():
+            old = data.values[rows, column : column + 1]
+            cells[rows, starts[column] : starts[column + 1]] = np.where(np.isnan(old), np.nan, convert(old))
 
-def require_room(rows: int, columns: int) -> None:
-    purpose = f"filtering into {rows:,} rows by {columns:,} attributes"
-    require_memory(16 * rows * columns, purpose, "Leave attributes with many labels out of the filter's range.")
+    run_all([partial(fill, slice(start, start + _BLOCK_ROWS)) for start in range(0, len(data), _BLOCK_ROWS)])
+    return replace(data, attributes=tuple(attribute for group in groups for attribute in group), cells=cells)
 
 
 def invert_option() -> bool:

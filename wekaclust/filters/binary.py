@@ -1,6 +1,7 @@
 """NominalToBinary."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from wekaclust.filters.base import (
     Filter,
     Transform,
     invert_option,
-    require_room,
     spread_weight_option,
     unchecked_option,
     with_columns,
@@ -23,12 +23,10 @@ class Indicators(Transform):
     replaced: list[tuple[int, list[Attribute], int]]
 
     def apply(self, data: Dataset) -> Dataset:
-        require_room(len(data), sum(len(attributes) for _, attributes, _ in self.replaced))
-        replacements = {}
-        for column, attributes, first_label in self.replaced:
-            labels = data.values[:, [column]]
-            indicators = labels == first_label + np.arange(len(attributes))
-            replacements[column] = (attributes, np.where(np.isnan(labels), np.nan, indicators))
+        replacements = {
+            column: (attributes, partial(np.equal, first_label + np.arange(len(attributes))))
+            for column, attributes, first_label in self.replaced
+        }
         return with_columns(data, replacements)
 
 

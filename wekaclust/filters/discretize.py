@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +18,6 @@ from wekaclust.filters.base import (
     Transform,
     class_too_option,
     invert_option,
-    require_room,
     spread_weight_option,
     unchecked_option,
     with_columns,
@@ -34,12 +34,10 @@ class Binning(Transform):
     replaced: list[tuple[int, list[Attribute], Floats]]  # a column, its new attributes and its cuts
 
     def apply(self, data: Dataset) -> Dataset:
-        require_room(len(data), sum(len(attributes) for _, attributes, _ in self.replaced))
-        replacements = {}
-        for column, attributes, cuts in self.replaced:
-            values = data.values[:, [column]]
-            bins = np.searchsorted(cuts, values) if len(attributes) == 1 else values > cuts
-            replacements[column] = (attributes, np.where(np.isnan(values), np.nan, bins))
+        replacements = {
+            column: (attributes, partial(np.searchsorted if len(attributes) == 1 else np.less, cuts))
+            for column, attributes, cuts in self.replaced
+        }
         return with_columns(data, replacements)
 
 
@@ -73,8 +71,7 @@ class Discretize(Filter):
         refuse_infinite(numbers)
         refuse_large(self.name, numbers, squared=False)
         replaced = []
-        for place in track(range(len(columns)), self.name):
-            values = numbers.values[:, place]
+        for place, values in enumerate(track(numbers.by_column(), self.name)):
             is_present = ~np.isnan(values)
             cuts = self._cuts(values[is_present], data.weights[is_present]) if is_present.any() else np.zeros(0)
             replaced.append((columns[place], self._attributes(numbers.attributes[place], cuts.tolist()), cuts))
@@ -91,8 +88,11 @@ class Discretize(Filter):
         return low + span / bins * np.arange(1, bins) if span / bins > 0 else np.zeros(0)
 
     def _cuts_by_weight(self, values: Floats, weights: Floats) -> Floats:
-        distinct, places = np.unique(values, return_inverse=True)
-        group_weights = np.bincount(places, weights).astype(np.float64)
+        distinct, counts = np.unique(values, return_counts=True)
+        is_weighted = (weights != 1).any()
+        group_weights = (np.bincount(np.searchsorted(distinct, values), weights) if is_weighted else counts).astype(
+            np.float64
+        )
         total = ordered_sum(group_weights)
         if self.bin_weight > 0:
             planned, target = int(min(total / self.bin_weight, 2**31 - 1)), float(self.bin_weight)

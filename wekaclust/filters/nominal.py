@@ -1,6 +1,7 @@
 """The filters that make labels of an attribute's values."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -23,12 +24,12 @@ class Labelling(Transform):
         replacements = {}
         for column, attribute in self.replaced:
             indices = {label: index for index, label in enumerate(attribute.labels)}
-            distinct, places = np.unique(data.values[:, column], return_inverse=True)
+            distinct = np.unique(data.values[:, column])
             texts = _texts(data.attributes[column], distinct)
             if not all(text in indices for text in texts):
                 note(f"as in Weka, {self.scheme.name} makes a value that training never saw missing.")
             labels = np.array([*(indices.get(text, np.nan) for text in texts), np.nan])  # NaN is sorted last
-            replacements[column] = ([attribute], labels[places])
+            replacements[column] = ([attribute], partial(_look_up, distinct, labels))
         return with_columns(data, replacements)
 
 
@@ -62,6 +63,10 @@ class StringToNominal(Filter):
             _, firsts = np.unique(values, return_index=True)
             replaced.append((column, _nominal(data.attributes[column], values[np.sort(firsts)])))
         return Labelling(self, replaced)
+
+
+def _look_up(distinct: Floats, labels: Floats, values: Floats) -> Floats:
+    return labels[np.searchsorted(distinct, values)]
 
 
 def _nominal(attribute: Attribute, distinct: Floats) -> Attribute:

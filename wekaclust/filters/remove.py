@@ -73,7 +73,7 @@ class RemoveUseless(Filter):
             note(f"as in Weka, RemoveUseless cuts -M {self.most_distinct:g} to {limit:g}.")
         is_kept = data.extremes.highest > data.extremes.lowest
         nominal = [column for column in data.columns_of(NOMINAL) if is_kept[column]]
-        for column, values in zip(nominal, data.select(nominal).values.T, strict=True):
+        for column, values in zip(nominal, data.select(nominal).by_column(), strict=True):
             present = values[~np.isnan(values)].astype(np.int64)
             is_kept[column] = np.count_nonzero(np.bincount(present)) / len(present) * 100 <= limit
         return Selection(self, [column for column, kept in enumerate(is_kept) if kept or column == class_column])

@@ -33,7 +33,7 @@ class Scaling(Transform):
                 values += self.shift
         constant = np.flatnonzero(np.isnan(self.width))
         values[:, constant] = np.where(np.isnan(data.values[:, constant]), np.nan, 0)
-        values[:, ~self.is_scaled] = data.values[:, ~self.is_scaled]
+        np.copyto(values, data.values, where=~self.is_scaled)
         pairs = zip(data.attributes, self.is_scaled, strict=True)
         attributes = tuple(each._replace(kind=NUMERIC, pattern="") if scaled else each for each, scaled in pairs)
         return replace(data, attributes=attributes, cells=values)

@@ -8,8 +8,8 @@ from wekaclust.arrays import Ints
 from wekaclust.clusterers.base import UNCLUSTERED, Model
 from wekaclust.compat.numbers import aligned
 from wekaclust.data.arff.writer import ARFF_STYLE
-from wekaclust.data.cell_text import Style, dense_lines, pieces
-from wekaclust.data.dataset import Dataset
+from wekaclust.data.cell_text import DenseWriter, Style, pieces
+from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.report.evaluation_text import evaluation_text
 
@@ -33,13 +33,14 @@ def cross_validation_text(folds: int, log_likelihood: float) -> str:
 
 def prediction_lines(labels: Ints, shown: Dataset) -> Iterator[bytes]:
     """What `-p` prints: each row's number and cluster, and in brackets its values of the attributes shown."""
-    start = 0
+    number_writer = DenseWriter([Attribute("row"), Attribute("cluster")], Style(" ", "Unclustered", str, 0))
+    value_writer, start = DenseWriter(shown.attributes, ARFF_STYLE), 0
     for piece in pieces(shown):
         own = labels[start : start + len(piece)]
         numbers = np.column_stack([np.arange(start, start + len(piece)), np.where(own == UNCLUSTERED, np.nan, own)])
-        lines = dense_lines(Dataset.from_array(numbers), Style(" ", "Unclustered", str, 0))
+        lines = number_writer.lines(numbers)
         if shown.attributes:
-            pairs = zip(lines.split(b"\n")[:-1], dense_lines(piece, ARFF_STYLE).split(b"\n"), strict=False)
+            pairs = zip(lines.split(b"\n")[:-1], value_writer.lines(piece.values).split(b"\n"), strict=False)
             yield b"".join(b"%s (%s)\n" % pair for pair in pairs)
         else:
             yield lines.replace(b"\n", b" \n")

@@ -7,7 +7,7 @@ import numpy as np
 from wekaclust.arrays import Floats, Ints
 from wekaclust.compat.numbers import java_double
 from wekaclust.compat.text import quote
-from wekaclust.data.cell_text import Style, cell_text, dense_lines, number_text, pieces
+from wekaclust.data.cell_text import DenseWriter, Style, cell_text, number_text, pieces
 from wekaclust.data.dataset import DATE, NOMINAL, RELATIONAL, STRING, Attribute, Dataset
 
 WEKA_DECIMALS = 6
@@ -33,11 +33,12 @@ def row_texts(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> list[str]:
 def row_lines(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> Iterator[bytes]:
     """Every row and its line end, in pieces."""
     style = ARFF_STYLE._replace(decimals=decimals)
+    writer = DenseWriter(data.attributes, style)
     for piece in pieces(data):
         if not piece.is_weighted and not piece.sparse_flags().any():
-            yield dense_lines(piece, style)
+            yield writer.lines(piece.values)
             continue
-        dense = iter(dense_lines(piece.take(np.flatnonzero(~piece.sparse_flags())), style).decode().split("\n"))
+        dense = iter(writer.lines(piece.values[~piece.sparse_flags()]).decode().split("\n"))
         is_string = np.array([attribute.kind == STRING for attribute in data.attributes], dtype=bool)
         lines = []
         for row, is_sparse, weight in zip(piece.values, piece.sparse_flags(), piece.weights.tolist(), strict=True):

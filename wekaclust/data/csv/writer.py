@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from wekaclust.compat.text import escape, quote
-from wekaclust.data.cell_text import Style, dense_lines, pieces
+from wekaclust.data.cell_text import DenseWriter, Style, pieces
 from wekaclust.data.csv.numbers import is_number
 from wekaclust.data.dataset import Dataset
 from wekaclust.progress import note_difference
@@ -14,8 +14,9 @@ from wekaclust.progress import note_difference
 def csv_lines(data: Dataset, style: Style, names: list[str] | None) -> Iterator[bytes]:
     if names is not None:
         yield (style.separator.join(names) + "\n").encode()
+    writer = DenseWriter(data.attributes, style)
     for piece in pieces(data):
-        yield dense_lines(piece, style)
+        yield writer.lines(piece.values)
 
 
 def standard_lines(data: Dataset) -> Iterator[bytes]:
