@@ -1,8 +1,8 @@
 """`Dataset` and `Attribute`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +10,12 @@ import numpy as np
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError
+from wekaclust.parallel import run_all
 
 NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = "numeric", "nominal", "string", "date", "relational"
 NUMBER_KINDS = (NUMERIC, DATE)
 _CELLS_IN_CACHE = 1 << 16
+_FEWEST_ROWS_IN_BLOCK = 1024
 
 
 class Attribute(NamedTuple):
@@ -112,6 +114,19 @@ class Dataset:
         if isinstance(self.cells, SparseRows) or self.written_sparse is not None:
             return self.take(np.arange(start, min(stop, len(self))))
         return Dataset(self.relation, self.attributes, self.cells[start:stop], self.weights[start:stop])
+
+    def mapped(self, convert: Callable[[Floats], Floats], attributes: Sequence[Attribute] | None = None) -> "Dataset":
+        """With each block of rows converted. Blocks keep to the cache, and are shared among the cores."""
+        attributes = self.attributes if attributes is None else tuple(attributes)
+        values, cells = self.values, np.empty((len(self), len(attributes)))
+
+        def fill(rows: slice) -> None:
+            with np.errstate(all="ignore"):
+                cells[rows] = convert(values[rows])
+
+        step = max(_FEWEST_ROWS_IN_BLOCK, 2 * _CELLS_IN_CACHE // max(1, len(attributes)))
+        run_all([partial(fill, slice(start, start + step)) for start in range(0, len(self), step)])
+        return replace(self, attributes=attributes, cells=cells)
 
     def by_column(self) -> Floats:
         """The columns as contiguous lines. Copied a block of rows at a time, which keeps to the cache."""

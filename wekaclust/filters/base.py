@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +12,11 @@ from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.data.ranges import range_columns
 from wekaclust.errors import DataError, shown
 from wekaclust.memory import require_memory
-from wekaclust.parallel import run_all
 from wekaclust.scheme.base import Scheme
 from wekaclust.scheme.options import option
 
 # New attributes, and what makes their rows x attributes values from a column of old ones. Missing stays missing.
 Replacement = tuple[Sequence[Attribute], Callable[[Floats], Any]]
-_BLOCK_ROWS = 8192
 
 
 class Filter(Scheme):
@@ -62,7 +59,7 @@ class Fitted(NamedTuple):
 
 
 def with_columns(data: Dataset, replacements: Mapping[int, Replacement]) -> Dataset:
-    """Put new attributes in the place of these columns, a block of rows at a time, which keeps to the cache."""
+    """Put new attributes in the place of these columns."""
     if not replacements:
         return data
     groups = [
@@ -73,16 +70,17 @@ def with_columns(data: Dataset, replacements: Mapping[int, Replacement]) -> Data
     require_memory(
         8 * len(data) * int(starts[-1]), purpose, "Leave attributes with many labels out of the filter's range."
     )
-    cells, kept = np.empty((len(data), starts[-1])), [j for j in range(len(groups)) if j not in replacements]
+    kept = [column for column in range(len(groups)) if column not in replacements]
 
-    def fill(rows: slice) -> None:
-        cells[rows, starts[kept]] = data.values[rows, kept]
+    def converted(rows: Floats) -> Floats:
+        cells = np.empty((len(rows), starts[-1]))
+        cells[:, starts[kept]] = rows[:, kept]
         for column, (_, convert) in replacements.items():
-            old = data.values[rows, column : column + 1]
-            cells[rows, starts[column] : starts[column + 1]] = np.where(np.isnan(old), np.nan, convert(old))
+            old = rows[:, column : column + 1]
+            cells[:, starts[column] : starts[column + 1]] = np.where(np.isnan(old), np.nan, convert(old))
+        return cells
 
-    run_all([partial(fill, slice(start, start + _BLOCK_ROWS)) for start in range(0, len(data), _BLOCK_ROWS)])
-    return replace(data, attributes=tuple(attribute for group in groups for attribute in group), cells=cells)
+    return data.mapped(converted, [attribute for group in groups for attribute in group])
 
 
 def invert_option() -> bool:

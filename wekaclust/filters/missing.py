@@ -1,6 +1,5 @@
 """Replacing missing values with the training data's means and modes."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ class Fills(NamedTuple):
     def apply(self, data: Dataset) -> Dataset:
         if not (data.extremes.has_missing & ~np.isnan(self.values)).any():
             return data
-        return replace(data, cells=np.where(np.isnan(data.values), self.values, data.values))
+        return data.mapped(lambda rows: np.where(np.isnan(rows), self.values, rows))
 
 
 def _first_label_weight(data: Dataset, column: int, total: Floats) -> float:

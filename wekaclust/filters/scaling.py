@@ -1,6 +1,6 @@
 """The filters that shift and scale every numeric attribute."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -25,18 +25,17 @@ class Scaling(Transform):
     shift: float | None = None
 
     def apply(self, data: Dataset) -> Dataset:
-        with np.errstate(all="ignore"):
-            values = data.values - self.origin
-            values /= self.width
-            if self.shift is not None:
-                values *= self.scale
-                values += self.shift
-        constant = np.flatnonzero(np.isnan(self.width))
-        values[:, constant] = np.where(np.isnan(data.values[:, constant]), np.nan, 0)
-        np.copyto(values, data.values, where=~self.is_scaled)
         pairs = zip(data.attributes, self.is_scaled, strict=True)
         attributes = tuple(each._replace(kind=NUMERIC, pattern="") if scaled else each for each, scaled in pairs)
-        return replace(data, attributes=attributes, cells=values)
+        return data.mapped(self._scaled, attributes)
+
+    def _scaled(self, rows: Floats) -> Floats:
+        values = (rows - self.origin) / self.width
+        if self.shift is not None:
+            values = values * self.scale + self.shift
+        constant = np.flatnonzero(np.isnan(self.width))
+        values[:, constant] = np.where(np.isnan(rows[:, constant]), np.nan, 0)
+        return np.where(self.is_scaled, values, rows)
 
 
 @dataclass(frozen=True, kw_only=True)
