@@ -1,0 +1,1 @@
+"""Clusters around chosen rows."""
