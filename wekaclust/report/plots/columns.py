@@ -1,0 +1,143 @@
+"""What can stand on an axis or give the colour: an attribute, the cluster or the row's number."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wekaclust.arrays import Floats, Ints
+from wekaclust.clusterers.base import UNCLUSTERED
+from wekaclust.data.dataset import DATE, NUMBER_KINDS, Dataset, free_name
+from wekaclust.data.ranges import find_column, find_columns
+from wekaclust.errors import shown
+from wekaclust.evaluation.metrics import Metrics
+from wekaclust.evaluation.modes import Run
+from wekaclust.progress import note
+
+_LARGEST = 1e150  # beyond it, the arithmetic of an axis overflows
+
+
+class Column(NamedTuple):
+    name: str
+    values: Floats  # NaN where missing
+    labels: Sequence[str] | None = None  # None for numbers and dates
+    is_date: bool = False
+    is_cluster: bool = False
+
+    @property
+    def missing_name(self) -> str:
+        return "unclustered" if self.is_cluster else "missing"
+
+    def take(self, rows: Ints) -> "Column":
+        return self._replace(values=self.values[rows])
+
+    def codes(self) -> Ints:
+        """Each row's label, or -1."""
+        return np.nan_to_num(self.values, nan=-1).astype(np.int64)
+
+    def text(self, value: float) -> str:
+        if value != value:
+            return "?"
+        if self.labels is not None:
+            return self.labels[int(value)]
+        if self.is_date:
+            return str(np.datetime64(int(value), "ms")).removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+        return f"{value:.12g}"
+
+
+class Table(NamedTuple):
+    """The rows to draw, and the run that evaluated them, if there is one."""
+
+    rows: Dataset
+    usual: list[int]  # the attributes to show if none are asked for
+    run: Run | None = None
+    metrics: Metrics | None = None  # of the run, if they have been measured already
+
+    @classmethod
+    def of_data(cls, data: Dataset, ignore: Sequence[str] = ()) -> "Table":
+        rows = data.without_index()
+        ignored = set(find_columns(ignore, rows.names, "--ignore"))
+        return cls(rows, _fit_for_axes(rows, [place for place in range(len(rows.names)) if place not in ignored]))
+
+    @classmethod
+    def of_run(cls, run: Run) -> "Table":
+        rows = run.evaluation.rows.without_index()
+        clustered, given = set(run.model.clustered_names()), {each.name for each in run.model.attributes}
+        wanted = clustered if clustered <= given else given  # a filter may have made attributes of its own
+        return cls(rows, _fit_for_axes(rows, [place for place, name in enumerate(rows.names) if name in wanted]), run)
+
+    @property
+    def title(self) -> str:
+        relation = label_text((self.run.data if self.run else self.rows).relation)
+        return f"{self.run.scheme.name} on {relation}" if self.run else relation
+
+    def attribute(self, place: int) -> Column:
+        attribute, values = self.rows.attributes[place], self.rows.select([place]).values[:, 0]
+        if (is_beyond := np.abs(values) > _LARGEST).any():
+            note(f"values of {shown(attribute.name)} beyond {_LARGEST:g} are drawn as missing.")
+            values = np.where(is_beyond, np.nan, values)
+        labels = None if attribute.kind in NUMBER_KINDS else attribute.labels
+        return Column(attribute.name, values, labels, attribute.kind == DATE)
+
+    def row_numbers(self) -> Column:
+        return Column(free_name("row", self.rows.names), np.arange(1.0, len(self.rows) + 1))
+
+    def clusters(self) -> Column:
+        assert self.run
+        labels, names = self.run.evaluation.labels, list(map(str, range(len(self.run.evaluation.counts))))
+        values = np.where(labels == UNCLUSTERED, np.nan, labels)
+        return Column(free_name("cluster", self.rows.names), values, names, is_cluster=True)
+
+    def find(self, wanted: str, flag: str) -> Column:
+        if self.run and wanted == free_name("cluster", self.rows.names):
+            return self.clusters()
+        if wanted == free_name("row", self.rows.names):
+            return self.row_numbers()
+        return self.attribute(find_column(wanted, self.rows.names, flag))
+
+    def places(self, wanted: Sequence[str]) -> list[int]:
+        return find_columns(wanted, self.rows.names, "--attributes") or self.usual
+
+    def usual_axes(self) -> list[Column]:
+        """Numbers come before labels. A lone attribute is drawn against the row's number."""
+        first = sorted(self.usual, key=lambda place: self.rows.attributes[place].kind not in NUMBER_KINDS)[:2]
+        return [self.row_numbers(), *map(self.attribute, first)][-2:]
+
+    def usual_colour(self) -> Column | None:
+        """The cluster or, as in the Explorer, the last attribute if it can be a class."""
+        if self.run:
+            return self.clusters()
+        last = self.attribute(len(self.rows.names) - 1)
+        return last if last.labels and not names_rows(self.rows, len(self.rows.names) - 1) else None
+
+
+def names_rows(data: Dataset, place: int) -> bool:
+    """Whether an attribute has about as many labels as there are rows."""
+    return len(data.attributes[place].labels) > max(3, 0.9 * len(data))
+
+
+def sample_of(count: int, most: int) -> Ints:
+    """Ascending rows, the same every time."""
+    return np.arange(count) if count <= most else np.sort(np.random.default_rng(1).choice(count, most, replace=False))
+
+
+def most_frequent(codes: Ints, most: int) -> Ints:
+    """Of the labels that occur, ascending."""
+    counts = np.bincount(codes[codes >= 0])
+    return np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
+
+
+def label_text(text: str, longest: int = 32) -> str:
+    """On one line, and short enough to leave room for the plot. A Chinese character is as wide as two letters."""
+    text = "".join(character if character.isprintable() else " " for character in text[: longest + 1])
+    if sum(character >= "\u2e80" for character in text) > len(text) // 2:
+        longest //= 2
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _fit_for_axes(data: Dataset, places: list[int]) -> list[int]:
+    return [place for place in places if not names_rows(data, place)] or places or [0]

@@ -1,0 +1,46 @@
+"""Each row's silhouette, cluster by cluster."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from wekaclust.evaluation.metrics import measure
+from wekaclust.report.plots.columns import Table, counted, most_frequent
+from wekaclust.report.plots.kinds import Choices
+from wekaclust.report.plots.palette import colour_of
+from wekaclust.report.plots.parts import DASHED, MOST_GROUPS, add_remark, left_out
+
+_MOST_STEPS = 400  # in a cluster's outline
+
+
+def draw_silhouette(figure: Figure, table: Table, choices: Choices) -> None:
+    assert table.run
+    metrics = table.metrics or measure(table.run)
+    assert metrics.silhouettes
+    evaluation, (rows, values) = table.run.evaluation, metrics.silhouettes
+    labels = evaluation.labels[rows]
+    clusters = most_frequent(labels, MOST_GROUPS).tolist()
+    figure.set_figheight(max(5, 0.3 * len(clusters)))
+    # The gaps take the same share of the height for any number of rows, and leave room for each label.
+    gap = np.isin(labels, clusters).sum() * (0.04 if len(clusters) < 12 else 1 / len(clusters))
+    axes, start, middles, texts = figure.subplots(), 0.0, [], []
+    for cluster in clusters:
+        own = np.sort(values[labels == cluster])[::-1]
+        steps = min(len(own), _MOST_STEPS)
+        outline = own[np.linspace(0, len(own) - 1, steps).round().astype(np.int64)]
+        edges = start + np.linspace(0, len(own), steps + 1)
+        axes.stairs(outline, edges, orientation="horizontal", fill=True, color=colour_of(cluster))
+        middles.append(start + len(own) / 2)
+        texts.append(f"{cluster} ({counted(evaluation.counts[cluster])}, mean {own.mean():.2f})")
+        start += len(own) + gap
+    axes.axvline(values.mean(), **DASHED)
+    axes.set_yticks(middles, texts)
+    axes.set(xlim=(min(0, values.min() - 0.03), 1), ylim=(start, -gap), xlabel="Silhouette", ylabel="cluster")
+    axes.grid(axis="x")
+    figure.suptitle(table.title)
+    add_remark(
+        figure,
+        f"The dashed line is the mean, {values.mean():.3f}.",
+        left_out(len(rows), metrics.rows, "rows, chosen at random"),
+        left_out(len(clusters), len(metrics.clusters), "clusters"),
+        f"Unclustered: {counted(evaluation.unclustered)}." * bool(evaluation.unclustered),
+    )
