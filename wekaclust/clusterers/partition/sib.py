@@ -103,7 +103,7 @@ class sIB(Clusterer):
             labels=counts.labels(len(data), clusters, unit),
             sizes=np.bincount(partition),
             printed_priors=clusters.priors,
-            priors=masses / ordered_sum(masses),
+            priors=masses / ordered_sum(rows.masses),
             profiles=clusters.profiles,
             row_mass=unit,
             restart_score=score,

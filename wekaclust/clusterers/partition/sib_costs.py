@@ -117,7 +117,8 @@ def exact_cost(rows: Rows, row: int, prior: float, profile: Floats) -> float:
         if place < stop and rows.columns[place] == column:
             value = rows.values[place]
             place += 1
-        if (own := value / total) > 0:
+        own = value / total
+        if own > 0:
             from_row += own * log(own / (own * row_share + cluster_share * probability))
         if probability > 0:
             from_cluster += probability * log(probability / (value * row_share / total + cluster_share * probability))

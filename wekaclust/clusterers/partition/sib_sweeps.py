@@ -140,7 +140,8 @@ def _sweep(rows: Rows, state: State) -> None:
                     _catch_up(rows, state, cluster)
                     costs[cluster] = exact_cost(rows, row, state.exact.priors[cluster], state.exact.profiles[cluster])
                     work += len(state.residues) + len(rows.values) // len(costs) + len(state.labels)
-        if (best := cheapest(costs)) != own:
+        best = cheapest(costs)
+        if best != own:
             _move(rows, state, row, best)
         work += (len(costs) + 2) * (rows.starts[row + 1] - rows.starts[row] + 2)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import cycle
 
 import numpy as np
 
@@ -115,12 +114,14 @@ class XMeans(Clusterer):
         return rows.values[[abs(random.next_int()) % len(rows) for _ in range(self.min_clusters)]]
 
     def _directions(self, rows: Dataset, random: JavaRandom) -> Iterator[Floats]:
-        if not self.directions_file:
-            return (np.array([random.next_double() for _ in rows.attributes]) for _ in cycle([None]))
+        """One for each split that is tried."""
+        while not self.directions_file:
+            yield np.array([random.next_double() for _ in rows.attributes])
         directions = _read_vectors("-Y", self.directions_file, rows)
         for row in np.flatnonzero(~(directions * directions).any(axis=1))[:1]:
             raise DataError(f"{self.name} -Y: row {row + 1} of {self.directions_file} has no length, so no direction.")
-        return cycle(directions)
+        yield from directions
+        raise DataError(f"{self.name} -Y: {self.directions_file} needs more rows, one for each split that is tried.")
 
     def _leave_notes(self, model: "XMeansModel") -> None:
         if empty := model.cluster_count - np.count_nonzero(np.bincount(model.labels)):
