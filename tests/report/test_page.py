@@ -100,20 +100,15 @@ def test_a_long_report_loses_its_middle_and_says_so(tmp_path, monkeypatch):
 
 def test_choosing_axes_colour_and_jitter(visit):
     browser = visit("DBSCAN -E 0.12 -M 5 -t", IRIS, "-c class")
-    assert texts(browser, ".legendtext") == ["0", "1", "2", "unclustered"]
+    assert texts(browser, ".legendtext") == ["0", "1", "2", "M: unclustered"]
     assert texts(browser, ".trace .textpoint") == ["M"] * 36
     assert len(texts(browser, ".trace .point")) == 150 - 36
     assert browser.execute_script("return [...document.images].every(image => image.naturalWidth > 0)")
     assert texts(browser, "#sampling") == [""]
-    assert hovered(browser) == {
-        "row": "1",
-        "cluster": "0",
-        "class": "Iris-setosa",
-        "sepallength": "5.1",
-        "sepalwidth": "3.5",
-        "petallength": "1.4",
-        "petalwidth": "0.2",
-    }
+    box = hovered(browser)
+    line = IRIS.read_text().lower().partition("@data")[2].split()[int(box.pop("row")) - 1]
+    assert (box.pop("cluster"), ",".join(box.values()).lower()) == ("0", line)
+    assert list(box) == ["sepallength", "sepalwidth", "petallength", "petalwidth", "class"]
     choose(browser, x="petallength", y="cluster", colour="class")
     assert texts(browser, ".xtitle, .ytitle") == ["petallength", "cluster"]
     assert texts(browser, ".legendtext")[:3] == ["Iris-setosa", "Iris-versicolor", "Iris-virginica"]

@@ -94,7 +94,7 @@
       x: members.map((row) => x.positions[row]),
       y: members.map((row) => y.positions[row]),
       customdata: members,
-      name: Number.isInteger(key) ? literal(colour.labels[key]) || " " : key,
+      name: Number.isInteger(key) ? literal(colour.labels[key]) || " " : key === "unclustered" ? "M: unclustered" : key,
       showlegend: key !== "shaded",
       hoverinfo: "none",
       ...(key === "unclustered"

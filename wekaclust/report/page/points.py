@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekaclust.report.plots.columns import Column, Table, sample_of
-from wekaclust.report.plots.palette import COLOURS, INK, MARKS
+from wekaclust.report.plots.palette import INK, MARKS, SHADES
 
 MOST_ROWS, MOST_ATTRIBUTES = 5000, 100
 
@@ -22,7 +22,7 @@ def points_of(table: Table) -> tuple[str, str]:
     document = {
         "columns": list(map(_column, columns)),
         "axes": [names.index(column.name) if column.name in names else 0 for column in table.usual_axes()],
-        "colours": COLOURS,
+        "colours": SHADES,
         "ink": INK,
         "marks": list(MARKS.values()),
     }

@@ -15,7 +15,7 @@ from wekaclust.report.plots.palette import INK, colour_of
 
 MOST_GROUPS = 40  # in a legend, or side by side
 DASHED: dict[str, Any] = {"color": INK, "linestyle": "--", "linewidth": 1}
-_LEGEND_ROWS = 22
+_LEGEND_ROWS, _USUAL_TICKS = 22, 8
 _DAY = 86_400_000
 
 
@@ -48,13 +48,16 @@ class Scale(NamedTuple):
         width = jitter * (self.step if self.column.labels is None else 0.9)
         return values + width * (random.random(len(values)) - 0.5) if jitter else values
 
-    def mark(self, axes: Axes, direction: str, most_ticks: int = 8) -> None:
+    def mark(self, axes: Axes, direction: str, most_ticks: int = _USUAL_TICKS) -> None:
         """Set the limits, ticks and name of the axis `x` or `y`."""
         axis = axes.xaxis if direction == "x" else axes.yaxis
         ticks = self._ticks(most_ticks)
-        texts = [label_text(self.column.text(tick), 20) for tick in ticks]
+        texts = [
+            label_text(self.column.text(tick), 20 if self.column.labels is None else 3 * most_ticks) for tick in ticks
+        ]
         if self.has_missing:
-            ticks, texts = [self.low - self.step, *ticks], [self.column.missing_name, *texts]
+            name = "?" if direction == "x" and most_ticks < _USUAL_TICKS else self.column.missing_name
+            ticks, texts = [self.low - self.step, *ticks], [name, *texts]
             span = axes.axvspan if direction == "x" else axes.axhspan
             span(self.low - 1.5 * self.step, self.low - self.step / 2, color="#f0f0f0", linewidth=0, zorder=0)
         is_crowded = direction == "x" and len(texts) * max(map(len, texts), default=0) > 9 * most_ticks
@@ -65,7 +68,7 @@ class Scale(NamedTuple):
 
     def _ticks(self, most: int) -> list[float]:
         if self.column.labels is not None:
-            return list(range(0, len(self.column.labels), 1 + len(self.column.labels) // (4 * most)))
+            return list(range(0, len(self.column.labels), 1 + len(self.column.labels) // (most * most // 2)))
         if np.isnan(self.column.values).all():
             return []
         unit = 1
@@ -89,7 +92,8 @@ def add_legend(axes: Axes, title: str, entries: Sequence[tuple[Artist, str]]) ->
         text.set_text(label)  # given at the start, one that begins with _ would be dropped
     figure = axes.figure
     assert isinstance(figure, Figure)
-    figure.set_figwidth(figure.get_figwidth() + columns * (0.5 + 0.07 * max(len(label) for _, label in entries)))
+    figure.set_figheight(max(figure.get_figheight(), 1.5 + 0.19 * len(entries) / columns))
+    figure.set_figwidth(figure.get_figwidth() + legend.get_window_extent().width / figure.dpi + 0.1)
 
 
 def add_badge(axes: Axes, x: float, y: float, cluster: int) -> None:

@@ -47,6 +47,7 @@ def draw_means(figure: Figure, table: Table, choices: Choices) -> None:
     axes.set_xticks(range(len(names)), names)
     if len(names) * max(map(len, names), default=0) > 70:
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        figure.set_figheight(5 + 0.06 * max(map(len, names)))
     if choices.original_units:
         axes.set_ylabel("Mean")
     else:

@@ -8,10 +8,10 @@ from matplotlib.ticker import MaxNLocator
 
 from wekaclust.report.plots.columns import Table, most_frequent
 from wekaclust.report.plots.kinds import Choices, held_ordering
-from wekaclust.report.plots.palette import COLOURS, FAINT, colour_of
+from wekaclust.report.plots.palette import FAINT, SHADES, colour_of
 from wekaclust.report.plots.parts import DASHED, MOST_GROUPS, add_badge, add_legend, add_remark
 
-_MOST_BARS = 1200
+_MOST_BARS = 600
 _NOISE = "#555555"
 
 
@@ -26,7 +26,7 @@ def draw_reachability(figure: Figure, table: Table, choices: Choices) -> None:
     top = 1.12 * max(reach[np.isfinite(reach)].max(initial=0), threshold or 0) or 1
     edges = np.linspace(0, len(reach), min(len(reach), _MOST_BARS) + 1).astype(np.int64)
     heights, clusters = np.maximum.reduceat(reach, edges[:-1]), labels[(edges[:-1] + edges[1:]) // 2]
-    colours = np.array([*COLOURS, _NOISE])[np.where(clusters < 0, -1, clusters % len(COLOURS))]
+    colours = np.array([*SHADES, _NOISE])[np.where(clusters < 0, -1, clusters % len(SHADES))]
     colours[np.isinf(heights)] = FAINT
 
     figure.set_size_inches(9, 4.5)

@@ -25,7 +25,7 @@ from wekaclust.report.plots.parts import MOST_GROUPS, Scale, add_badge, add_lege
 _USUAL_ATTRIBUTES, _MOST_ATTRIBUTES, _MATRIX_ROWS = 5, 16, 2000
 _MOST_AS_VECTORS = 5000
 _GRID = 400  # cells along an axis; each is smaller than the smallest point
-_SHADES = 32
+_LEVELS = 32
 _LETTER = TextPath((0, 0), "M")
 _M = _LETTER.transformed(Affine2D().translate(*-_LETTER.get_extents().get_points().mean(axis=0)))
 
@@ -42,7 +42,7 @@ class _Paint(NamedTuple):
         column, numbers = whole and whole.take(rows), np.zeros(len(rows), dtype=np.int64)
         if column and column.labels is None:
             scale = Scale.of(column)
-            shades = np.minimum((column.values - scale.low) / (scale.high - scale.low) * _SHADES, _SHADES - 1)
+            shades = np.minimum((column.values - scale.low) / (scale.high - scale.low) * _LEVELS, _LEVELS - 1)
             numbers = column._replace(values=shades).codes()
         elif column:
             numbers = np.fmod(column.codes(), PAIRS)
@@ -53,7 +53,7 @@ class _Paint(NamedTuple):
         colour: Any = colour_of(number)
         mark: Any = mark_of(number)
         if number >= 0 and self.column and self.column.labels is None:
-            colour, mark = colormaps["viridis"]((number + 0.5) / _SHADES), "o"
+            colour, mark = colormaps["viridis"]((number + 0.5) / _LEVELS), "o"
         if is_unclustered:
             mark, size = _M, max(3, 1.2 * size)
         return {"color": colour, "marker": mark, "markersize": size, "markeredgewidth": 0, "linestyle": ""}
@@ -157,7 +157,7 @@ def _draw_histogram(axes: Axes, scale: Scale) -> None:
     """Its heights are shares of the panel, whose scale is that of the panels beside it."""
     values = scale.positions(0, np.random.default_rng(1))
     low = scale.low - scale.step * scale.has_missing
-    bins = 20 if scale.column.labels is None else min(60, round(scale.high - low) + 1)
+    bins = 20 + 2 * scale.has_missing if scale.column.labels is None else min(60, round(scale.high - low) + 1)
     margin = 0 if scale.column.labels is None else 0.5
     counts, edges = np.histogram(values, bins, (low - margin, scale.high + margin))
     heights = 0.9 * counts / counts.max()
