@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+import wekaclust
 from benchmarks.harness import ROOT
+from wekaclust.data.arff.writer import file_lines
 
 FOLDER = ROOT / "build" / "benchmarks"
 
@@ -16,6 +18,10 @@ FOLDER = ROOT / "build" / "benchmarks"
 class Data(NamedTuple):
     title: str
     file: Callable[[], Path]
+
+    def with_class(self):
+        """The same rows, each with one of three labels."""
+        return _file(f"labelled-{self.file().name}", _write_labelled, self.file())
 
 
 IRIS = Data("iris", lambda: ROOT / "fixtures" / "iris.arff")
@@ -92,6 +98,14 @@ def _write_mixed(path, rows, ending):
     header = _header(["numeric"] * 14 + ["{" + ",".join(labels) + "}"] * 6)
     names = ",".join(f"a{place}" for place in range(20))
     np.savetxt(path, cells, "%s", ",", header=header if ending == "arff" else names, comments="")
+
+
+def _write_labelled(path, unlabelled):
+    data = wekaclust.read(unlabelled)
+    labelled = data.beside(
+        [wekaclust.Attribute("class", "nominal", ("a", "b", "c"))], np.arange(len(data))[:, None] % 3.0
+    )
+    path.write_bytes(b"".join(file_lines(labelled, 6)))
 
 
 def _write_shaped(path, shape, rows):

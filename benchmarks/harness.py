@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
+# Without a target of its own, a case must be as fast as Weka, and ten times as fast where Weka takes this long.
+SLOW_SECONDS, RATIO_WHERE_SLOW = 10, 10
 WEKACLUST = [Path(sys.executable).with_name("wekaclust")]
 
 
@@ -30,6 +32,9 @@ class Measured(NamedTuple):
     @property
     def ratio(self):
         return self.peer_seconds / self.seconds if self.peer_seconds else None
+
+    def usual_target(self):
+        return Target(self.ratio and (RATIO_WHERE_SLOW if self.peer_seconds > SLOW_SECONDS else 1))
 
     def row(self, title, target):
         goals, over = [], "over " * self.was_stopped

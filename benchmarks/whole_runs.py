@@ -10,13 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.datasets import Data
-from benchmarks.harness import ROOT, WEKACLUST, Measured, Process, Target, seconds_of
+from benchmarks.harness import RATIO_WHERE_SLOW, ROOT, SLOW_SECONDS, WEKACLUST, Measured, Process, Target, seconds_of
 from wekaclust.scheme.registry import FULL_NAMES
 
 ORACLE = Path(os.environ.get("WEKA_ORACLE", ROOT.parent / "shared" / "oracle" / "weka"))
 WEKA, OLD_WEKA = "Weka", "Weka 3.6"
-# Without a target of its own, a case must be as fast as Weka, and ten times as fast where Weka takes this long.
-SLOW_SECONDS, RATIO_WHERE_SLOW = 10, 10
 _LONGEST_WAIT, _SECONDS_OF_ROUNDS, _MOST_ROUNDS = 40, 2.5, 15
 
 
@@ -37,7 +35,8 @@ class WholeRun(NamedTuple):
 
     @property
     def title(self):
-        return f"`{self.scheme}`, {self.data.title}"
+        short = re.sub(r"weka[.\w]+\.| -force-batch-training| -no-gui", "", self.scheme)
+        return f"`{short}`, {self.data.title}"
 
     def measure(self):
         name, *options = shlex.split(self.scheme)
@@ -62,8 +61,3 @@ class WholeRun(NamedTuple):
         return Measured(
             self.peer, statistics.median(weka_times), statistics.median(our_times), ours.peak_bytes, weka.was_stopped
         )
-
-    def target_for(self, measured):
-        if self.target or not self.peer:
-            return self.target or Target()
-        return Target(RATIO_WHERE_SLOW if measured.peer_seconds > SLOW_SECONDS else 1)

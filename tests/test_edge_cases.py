@@ -60,7 +60,7 @@ CAUSES = {
     "string attribute": "--ignore remark",
     "overflowing values": "'x'",
 }
-LACKING = "cannot use the nominal|sIB needs counts"
+LACKING = "cannot use the nominal|(sIB|LDA) needs counts"
 
 
 @pytest.mark.parametrize("case", USABLE)

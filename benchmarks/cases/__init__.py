@@ -1,1 +1,1 @@
-"""Each module has a list `CASES`. A case has a `title`, a `target` and `measure()`."""
+"""The cases beyond `schemes.py`. Each module has a list `CASES`, with a `title`, a `target` and `measure()`."""

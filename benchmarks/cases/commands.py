@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary, scaled
-from benchmarks.against_weka import java
 from benchmarks.datasets import FOLDER, blobs, blobs_file
 from benchmarks.harness import ROOT, WEKACLUST, Measured, Process, Target, in_turn
+from benchmarks.whole_runs import java
 
 IRIS, GLASS = ROOT / "fixtures" / "iris.arff", ROOT.parent / "shared" / "data" / "weka" / "glass.arff"
 

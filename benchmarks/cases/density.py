@@ -1,45 +1,13 @@
-"""DBSCAN and OPTICS. Weka 3.9 has them only as a package, so the peer is Weka 3.6: WEKA_36_JAR, or Debian's."""
+"""DBSCAN and OPTICS against the libraries."""
 
-import os
-import re
-import shlex
 from importlib.util import find_spec
 
 import numpy as np
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary, scaled
-from benchmarks.against_weka import AgainstWeka
-from benchmarks.datasets import blobs, blobs_file
-from benchmarks.harness import ROOT, WEKACLUST, Measured, Process, Target, in_turn, seconds_of
-
-WEKA_36 = ["java", "-Xmx16g", "-cp", os.environ.get("WEKA_36_JAR", "/usr/share/java/weka.jar")]
-
-
-class AgainstWeka36(AgainstWeka):
-    def process(self, program, package=""):
-        file = blobs_file(*self.shape) if self.shape else ROOT / "fixtures" / "iris.arff"
-        return Process([*program, *shlex.split(package + self.scheme), "-t", file])
-
-    def measure(self):
-        ours, weka = self.process(WEKACLUST), self.process(WEKA_36, "weka.clusterers.")
-        our_seconds, weka_seconds = in_turn(ours, weka, self.rounds)
-        assert listing(ours.output) == listing(weka.output) != [], f"{self.title}: the listing is not Weka's"
-        return Measured("Weka 3.6", weka_seconds, our_seconds, ours.peak_bytes)
-
-
-class Alone(AgainstWeka36):
-    """Weka would take hours."""
-
-    def measure(self):
-        ours = self.process(WEKACLUST)
-        ours()
-        return Measured("", None, seconds_of(ours), ours.peak_bytes)
-
-
-def listing(output):
-    """Each row's number and result. Its values are left out, because Weka 3.6 prints -0 as 0."""
-    return re.findall(r"^\( *(\d+)\.\) .*  -->  (.*)$", output, re.MULTILINE)
+from benchmarks.datasets import blobs
+from benchmarks.harness import Measured, Target, in_turn
 
 
 def fit(scheme, values):
@@ -84,11 +52,6 @@ def optics():
 
 
 CASES = [
-    AgainstWeka36("DBSCAN", None, Target(1), rounds=20),
-    AgainstWeka36("OPTICS -no-gui", None, Target(1), rounds=20),
-    AgainstWeka36("DBSCAN -E 0.25", (20_000, 10, 10), Target(25)),
-    Alone("DBSCAN -E 0.01", (1_000_000, 3, 10), Target(gigabytes=2)),
-    Alone("DBSCAN -E 0.9", (1_000_000, 3, 10), Target(gigabytes=2)),
     AgainstLibrary("DBSCAN fit, 200,000 x 3", Target(5), dbscan_against_scikit_learn),
     AgainstLibrary("OPTICS fit, 20,000 x 10", Target(10), optics),
 ]

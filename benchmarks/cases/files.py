@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary
-from benchmarks.against_weka import java
 from benchmarks.datasets import FOLDER, blobs_file, documents_file, mixed_file
 from benchmarks.harness import WEKACLUST, Measured, Process, Target, in_turn
+from benchmarks.whole_runs import java
 
 MODEL, OUTPUT = FOLDER / "kmeans.model", FOLDER / "output"
 READ = [WEKACLUST[0].with_name("python"), "-c", "import sys, wekaclust; wekaclust.read(sys.argv[1])"]

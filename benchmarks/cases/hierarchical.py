@@ -1,33 +1,11 @@
-"""HierarchicalClusterer."""
-
-import shlex
-from typing import NamedTuple
+"""HierarchicalClusterer against fastcluster."""
 
 import numpy as np
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary, scaled
-from benchmarks.against_weka import AgainstWeka
-from benchmarks.datasets import blobs, blobs_file
-from benchmarks.harness import WEKACLUST, Measured, Process, Target, in_turn, seconds_of
-from wekaclust.clusterers.hierarchy.hierarchical import LINKS
-
-
-class BeyondWeka(NamedTuple):
-    """A whole process on more rows than Weka takes."""
-
-    scheme: str
-    shape: tuple
-    target: Target
-
-    @property
-    def title(self):
-        return f"`{self.scheme}`, {self.shape[0]:,} x {self.shape[1]}"
-
-    def measure(self):
-        ours = Process([*WEKACLUST, *shlex.split(self.scheme), "-t", blobs_file(*self.shape)])
-        ours()
-        return Measured("none", None, seconds_of(ours), ours.peak_bytes)
+from benchmarks.datasets import blobs
+from benchmarks.harness import Measured, Target, in_turn
 
 
 def against_fastcluster(link):
@@ -46,10 +24,6 @@ def against_fastcluster(link):
 
 
 CASES = [
-    *(AgainstWeka(f"HierarchicalClusterer -N 3 -P -L {link} -c last", None, Target(1), rounds=10) for link in LINKS),
-    AgainstWeka("HierarchicalClusterer -N 10 -P -L SINGLE", (2_000, 10, 10), Target(25)),
-    AgainstWeka("HierarchicalClusterer -N 10 -P -L AVERAGE", (2_000, 10, 10), Target(25)),
-    BeyondWeka("HierarchicalClusterer -N 10 -P -L SINGLE", (100_000, 10, 10), Target(gigabytes=2)),
     AgainstLibrary("Hierarchical SINGLE fit, 20,000 x 10", Target(2), lambda: against_fastcluster("SINGLE")),
     AgainstLibrary("Hierarchical AVERAGE fit, 20,000 x 10", Target(2), lambda: against_fastcluster("AVERAGE")),
 ]

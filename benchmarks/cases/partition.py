@@ -1,8 +1,10 @@
-"""k-means, EM, Canopy and FarthestFirst."""
+"""k-means and EM against scikit-learn."""
+
+import warnings
+from functools import partial
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary, scaled
-from benchmarks.against_weka import AgainstWeka
 from benchmarks.datasets import blobs
 from benchmarks.harness import Measured, Target, in_turn
 
@@ -18,18 +20,28 @@ def kmeans(spread):
     return Measured(f"scikit-learn, {peer.n_iter_} iterations", theirs, ours)
 
 
+def em_iterations():
+    """The time of 30 iterations: that of a fit with 31, less that of a fit with one."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.mixture import GaussianMixture
+
+    values = blobs(100_000, 20, 20)
+
+    def ours(iterations):
+        assert wekaclust.run(f"EM -N 20 -K 1 -ll-iter -1e9 -I {iterations}", values).model.iterations == iterations
+
+    def theirs(iterations):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            GaussianMixture(20, covariance_type="diag", tol=0, max_iter=iterations, init_params="random_from_data").fit(
+                values
+            )
+
+    long, short = (in_turn(partial(ours, count), partial(theirs, count), 3) for count in (31, 1))
+    return Measured("scikit-learn", long[1] - short[1], long[0] - short[0])
+
+
 CASES = [
-    AgainstWeka("SimpleKMeans -N 3 -c last", None, Target(1.5), rounds=20),
-    AgainstWeka("EM -N 3 -c last", None, Target(1), rounds=20),
-    AgainstWeka("EM -c last", None, Target(1), rounds=10),
-    AgainstWeka("Canopy -c last", None, Target(1), rounds=20),
-    AgainstWeka("FarthestFirst -N 3 -c last", None, Target(1), rounds=20),
-    AgainstWeka("SimpleKMeans -N 20", (100_000, 20, 20), Target(25), rounds=2),
-    AgainstWeka("SimpleKMeans -N 20", (1_000_000, 20, 20), Target(100, gigabytes=1)),
-    AgainstWeka("SimpleKMeans -N 20 -A ManhattanDistance", (100_000, 20, 20), Target()),
-    AgainstWeka("EM -N 10", (50_000, 14, 10), Target(15)),
-    AgainstWeka("FarthestFirst -N 20", (1_000_000, 20, 20), Target()),
-    AgainstWeka("Canopy", (1_000_000, 20, 20), Target()),
-    AgainstLibrary("k-means fit, 1,000,000 x 20, k = 20", Target(2), lambda: kmeans(1.5)),
-    AgainstLibrary("k-means fit, the same with blobs half as wide", Target(2), lambda: kmeans(0.75)),
+    AgainstLibrary("k-means fit, 1,000,000 x 20, k = 20", Target(3), lambda: kmeans(1.5)),
+    AgainstLibrary("k-means fit, 1,000,000 x 20, tight, k = 20", Target(3), lambda: kmeans(0.75)),
+    AgainstLibrary("30 EM iterations, 100,000 x 20, k = 20", Target(2), em_iterations),
 ]

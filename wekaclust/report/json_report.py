@@ -28,7 +28,7 @@ def run_document(run: Run, metrics: Metrics | None = None) -> Document:
         "scheme": str(run.scheme).rstrip(),
         "relation": run.data.relation,
         "instances": len(run.data),
-        "attributes": [name for name in run.data.names if name not in left_out],
+        "attributes": run.fits[0].rows.names,
         "ignored": left_out,
         "mode": _mode_name(mode),
         "split": mode.split,

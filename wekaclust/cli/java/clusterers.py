@@ -93,7 +93,7 @@ def _train(scheme: Clusterer, given: dict[str, Any], words: Words) -> tuple[Mode
     if given["-d"] is not None:
         from wekaclust.clusterers.model_file import save_model
 
-        save_model(model, given["-d"], data.relation, [name for name in data.names if name not in trained.rows.names])
+        save_model(model, given["-d"], data.relation, sorted(set(data.names) - set(trained.rows.names)))
     return model, output
 
 
