@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from wekaclust.distance.functions import Distance, distance_option
 from wekaclust.distance.space import Space
 from wekaclust.errors import OptionError
 from wekaclust.filters.missing import Fills
+from wekaclust.jit import expect_steps
 from wekaclust.memory import require_memory
 from wekaclust.progress import note_difference, trace, track
 from wekaclust.scheme.options import option
 
 _EXPLORER_SEED = 1
+_STEPS_PER_ROW_AND_RUN = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +64,7 @@ class CascadeSimpleKMeans(Clusterer):
         if self.seed != _EXPLORER_SEED:
             note_difference("-S counts, as on Weka's command line. The Explorer loses it and uses 1.")
         seeds = self._seeds()
+        expect_steps(_STEPS_PER_ROW_AND_RUN * len(data) * seeds.size)
         scores = self._scores(data, seeds)
         means = np.zeros(seeds.shape[1])
         for restart, line in enumerate(scores):
@@ -108,6 +112,18 @@ class CascadeModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         return self.kmeans.score(data)
+
+    def centre_values(self) -> Floats:
+        return self.centres
+
+    def parameters(self) -> dict[str, Any]:
+        scores = enumerate(self.mean_scores.tolist(), self.scheme.min_clusters)
+        return {
+            "mean_scores": [{"k": k, "calinski_harabasz": score} for k, score in scores],
+            "k": self.chosen_k,
+            "seed": self.kmeans.scheme.seed,
+            "kmeans": self.kmeans,
+        }
 
     def describe(self) -> str:
         scores = " ".join(decimal_pattern(score, 2) for score in self.mean_scores.tolist())

@@ -1,7 +1,7 @@
 """sIB, the sequential information bottleneck."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,13 @@ from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import NUMERIC, Dataset
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError, shown
+from wekaclust.jit import expect_steps
 from wekaclust.memory import require_memory
 from wekaclust.progress import note, note_difference, trace, track
 from wekaclust.scheme.options import debug_option, option, seed_option, unchecked_option
 
 _WIDEST_SCALE = 1e100  # of masses, either way from 1, so that no product of them underflows or overflows
+_USUAL_SWEEPS = 5
 _BYTES_PER_PROBABILITY = 250  # six tables, and two lines of the report
 
 
@@ -94,6 +96,7 @@ class sIB(Clusterer):
         if (np.diff(counts.kept, prepend=-1, append=len(data)) > 2).any():
             note_difference("every row of zeros is left out, where Weka misses the second of two and prints only 0.")
         rows, unit = self._training_rows(counts)
+        expect_steps(self.restarts * _USUAL_SWEEPS * rows.steps())
         partition, clusters, score = self._best_restart(rows, width)
         masses = np.bincount(partition, rows.masses)
         return SIBModel(
@@ -158,6 +161,15 @@ class SIBModel(Model):
     def _score(self, data: Dataset) -> Assignment:
         clusters = Clusters(self.printed_priors, self.profiles)
         return Assignment(Counts.of(data).labels(len(data), clusters, self.row_mass))
+
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "sizes": self.sizes,
+            "priors": self.priors,
+            "printed_priors": self.printed_priors,
+            "profiles": self.by_attribute(self.profiles),
+            "score": self.restart_score,
+        }
 
     def describe(self) -> str:
         parts = [f"\nsIB\n===\n\nNumber of clusters: {self.cluster_count}\n"]

@@ -86,13 +86,9 @@ class Sweeps:
 
     def score(self) -> float:
         """The information that the clusters keep about the attributes. This brings `state.exact` up to date."""
-        score, size = np.zeros(1), self.state.exact.profiles.size
-        _score.run(
-            len(self._rows.values) + len(self.state.labels) * len(self.state.sizes) + 8 * size,
-            self._rows,
-            self.state,
-            score,
-        )
+        score, state = np.zeros(1), self.state
+        steps = len(self._rows.values) + len(state.labels) * len(state.sizes) + 8 * state.exact.profiles.size
+        _score.run(steps, self._rows, state, score)
         return float(score[0])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -146,6 +147,22 @@ class XMeansModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         return Assignment(nearest_labels(self.space, self.centres, self.fills.apply(data)))
+
+    def centre_values(self) -> Floats:
+        return self.centres
+
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "centres": self.by_attribute(self.centres),
+            "bic": self.bic,
+            "distortion": self.distortion,
+            "printed_distortion": self.printed_distortion,
+            "iterations": self.counters.rounds,
+            "runs_stopped": self.counters.stopped,
+            "splits_prepared": self.counters.prepared,
+            "splits_kept": self.splits_kept,
+            "printed_splits_performed": self.counters.performed,
+        }
 
     def describe(self) -> str:
         counters, cutoff = self.counters, _entry("Cutoff factor", java_double(self.scheme.cutoff))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.clusterers.partition.xmeans_shortcut import skip_passes
 from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.compat.sorting import unstable_order
 from wekaclust.compat.sums import ordered_sum
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from wekaclust.clusterers.partition.xmeans import XMeans
 
 _LARGEST_DISTANCE_IN_WEKA = 2**31 - 1
+_MOST_SKIPPED = 10_000
 
 
 class Counters(NamedTuple):
@@ -36,7 +38,6 @@ class Counters(NamedTuple):
 class Clustering(NamedTuple):
     centres: Floats
     labels: Ints
-    members: list[Ints]
     distortions: Floats  # per cluster, the sum of its rows' distances, not squared
 
     @property
@@ -44,7 +45,8 @@ class Clustering(NamedTuple):
         return ordered_sum(self.distortions)
 
     def bic(self) -> float:
-        return _bic([len(rows) for rows in self.members], self.distortions.tolist(), self.centres.shape[1])
+        sizes = np.bincount(self.labels, minlength=len(self.centres))
+        return _bic(sizes.tolist(), self.distortions.tolist(), self.centres.shape[1])
 
 
 class Split(NamedTuple):
@@ -85,7 +87,7 @@ class Search:
 
     def _kmeans(self, centres: Floats) -> Clustering:
         centres = centres.copy()
-        for _ in self._passes("-M", self._options.max_passes, centres):
+        for _ in self._passes("-M", self._options.max_passes, self._rows, centres):
             labels = nearest_labels(self._space, centres, self._rows)
             means, is_empty = _means(self._rows, labels, len(centres))
             has_moved = (means != centres).any(axis=1) & ~is_empty
@@ -96,7 +98,7 @@ class Search:
         return self._measured(self._rows, centres, labels)
 
     def _try_split(self, parent: Clustering, cluster: int) -> Split:
-        members, distortion = parent.members[cluster], float(parent.distortions[cluster])
+        members, distortion = np.flatnonzero(parent.labels == cluster), float(parent.distortions[cluster])
         if len(members) <= 2:
             return Split(parent.centres[[cluster]], LARGEST_DOUBLE, 0.0)
         self._prepared += 1
@@ -104,7 +106,7 @@ class Search:
         step = direction * (math.sqrt(distortion / len(members)) / math.sqrt(ordered_sum(direction * direction)))
         children = np.array([parent.centres[cluster] + step, parent.centres[cluster] - step])
         rows, labels = self._rows.take(members), np.full(len(members), -1)
-        for _ in self._passes("-J", self._options.max_child_passes, children):
+        for _ in self._passes("-J", self._options.max_child_passes, rows, children):
             before, labels = labels, nearest_labels(self._space, children, rows)
             if np.array_equal(before, labels):
                 break
@@ -124,31 +126,26 @@ class Search:
         self._performed += len(chosen)
         return set(chosen)
 
-    def _passes(self, flag: str, limit: int, centres: Floats) -> Iterator[object]:
+    def _passes(self, flag: str, limit: int, rows: Dataset, centres: Floats) -> Iterator[None]:
         """Count off passes, in which the caller moves `centres`. Running out of them counts as being stopped."""
-        if limit > 0:
-            yield from track(range(limit), "k-means")
-            self._stopped += 1
-            return
-        # A mean is the best centre only for Euclidean distance, so other distances can go round in circles.
-        visits: Counter[bytes] = Counter()
-        while True:
-            visits[state := centres.tobytes()] += 1
-            if visits[state] > 2:
-                raise DataError(f"XMeans' centres go round in a circle for ever. Give {flag} a positive limit.")
-            yield state
+        done, visits = 0, Counter[bytes]()
+        while done != limit:
+            yield
+            done += 1
+            if done == 1:  # two passes are left to the caller, which then sees for itself whether it has converged
+                done += skip_passes(rows, self._space, centres, limit - 3 if limit > 0 else _MOST_SKIPPED)
+            if limit < 0:  # a mean is the best centre only for Euclidean distance, so others need not converge
+                visits[centres.tobytes()] += 1
+                if visits[centres.tobytes()] > 2:
+                    raise DataError(f"XMeans' centres go round in a circle for ever. Give {flag} a positive limit.")
+        self._stopped += 1
 
     def _assigned(self, centres: Floats) -> Clustering:
         return self._measured(self._rows, centres, nearest_labels(self._space, centres, self._rows))
 
     def _measured(self, rows: Dataset, centres: Floats, labels: Ints) -> Clustering:
-        ends = np.bincount(labels, minlength=len(centres)).cumsum()
-        members = np.split(np.argsort(labels.astype(np.min_scalar_type(len(centres))), kind="stable"), ends[:-1])
-        distortions = np.zeros(len(centres))
-        for cluster, some in enumerate(members):
-            if len(some):
-                distortions[cluster] = ordered_sum(self._space.distances(centres[[cluster]], rows, some)[0])
-        return Clustering(centres, labels, members, distortions)
+        distortions = np.bincount(labels, self._space.paired_distances(centres, rows, labels), len(centres))
+        return Clustering(centres, labels, distortions.astype(np.float64))
 
 
 def nearest_labels(space: Space, centres: Floats, rows: Dataset) -> Ints:
