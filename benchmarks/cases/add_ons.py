@@ -9,8 +9,8 @@ CASES = [
     WholeRun("sIB -c last", IRIS, peer=OLD_WEKA),
     WholeRun("CascadeSimpleKMeans -c last", IRIS, peer=None),
     WholeRun("XMeans -L 20 -H 40 -I 3", blob_data(100_000), Target(25), OLD_WEKA),
-    WholeRun("XMeans -L 20 -H 40 -I 3 -D weka.core.ManhattanDistance", blob_data(100_000), peer=OLD_WEKA),
+    WholeRun("XMeans -L 20 -H 40 -M 120 -J 60 -D weka.core.ManhattanDistance", blob_data(100_000), peer=OLD_WEKA),
     WholeRun("CascadeSimpleKMeans", blob_data(100_000), peer=None),
-    WholeRun("sIB -N 5 -R 1", document_data(2_000, 2_000), peer=OLD_WEKA),
-    WholeRun("sIB -N 10", document_data(20_000, 50_000), peer=None),
+    WholeRun("sIB -N 5 -R 1 -I 2", document_data(2_000, 2_000), Target(25), OLD_WEKA),
+    WholeRun("sIB -N 10 -R 1 -M 10", document_data(20_000, 50_000), peer=None),
 ]

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -241,3 +242,9 @@ def test_a_far_row_goes_to_the_nearest_centre():
 
 def test_no_limit_is_the_same_as_a_distant_one():
     assert report("XMeans -M -1 -J -1", *IRIS_4).replace(" -1", " 1000") == report("XMeans", *IRIS_4)
+
+
+def test_centres_that_never_settle_are_refused_without_a_limit(monkeypatch):
+    passes = itertools.count()
+    monkeypatch.setattr(xmeans_search, "nearest_labels", lambda *_: np.roll([0, 0, 1], next(passes)))
+    assert "in a circle" in refusal("XMeans -M -1 -t -", stdin=arff_text("1;2;4"))

@@ -95,7 +95,7 @@ class sIB(Clusterer):
         require_memory(_BYTES_PER_PROBABILITY * self.clusters * width, purpose, "Lower -N, or use fewer attributes.")
         if (np.diff(counts.kept, prepend=-1, append=len(data)) > 2).any():
             note_difference("every row of zeros is left out, where Weka misses the second of two and prints only 0.")
-        rows, unit = self._training_rows(counts)
+        rows, unit = self._training_rows(counts, data.names)
         expect_steps(self.restarts * _USUAL_SWEEPS * rows.steps())
         partition, clusters, score = self._best_restart(rows, width)
         masses = np.bincount(partition, rows.masses)
@@ -112,7 +112,7 @@ class sIB(Clusterer):
             restart_score=score,
         )
 
-    def _training_rows(self, counts: Counts) -> tuple[Rows, float]:
+    def _training_rows(self, counts: Counts, names: list[str]) -> tuple[Rows, float]:
         """The rows, and the mass of one count."""
         cells, shares = counts.cells, counts.shares()
         with np.errstate(all="ignore"):
@@ -120,7 +120,11 @@ class sIB(Clusterer):
             joint = (cells.entries if self.weigh_by_totals else shares) * unit
         masses = _row_sums(cells, joint)
         if not 1 / _WIDEST_SCALE < unit < _WIDEST_SCALE:
-            raise DataError(f"{self.name} needs values whose sum lies between 1e-100 and 1e100. Rescale them.")
+            place = cells.entries.argmax()
+            raise DataError(
+                f"{self.name} needs values whose sum lies between 1e-100 and 1e100, but the largest is "
+                f"{cells.entries[place]:.3g}, in {shown(names[cells.columns[place]])}. Rescale them."
+            )
         for row in counts.kept[masses < 1 / _WIDEST_SCALE / 2][:1]:
             raise DataError(f"row {row + 1} is too small beside the others for {self.name} -U. Remove it, or drop -U.")
         return Rows(cells.starts, cells.columns, shares, np.ones(len(masses)), joint, masses), unit
