@@ -11,6 +11,7 @@ from wekaclust.clusterers.hierarchy.forest import Forest
 from wekaclust.clusterers.hierarchy.links import Merge
 from wekaclust.clusterers.hierarchy.single_link import single_link
 from wekaclust.clusterers.hierarchy.table import PairTable, pair_count
+from wekaclust.clusterers.hierarchy.textbook_ward import ward_by_centres
 from wekaclust.clusterers.hierarchy.tree import Tree
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.blocks import SQUARED_EUCLIDEAN
@@ -18,7 +19,8 @@ from wekaclust.distance.space import Space
 from wekaclust.memory import require_memory
 from wekaclust.progress import track
 
-LINKS = SINGLE, COMPLETE, AVERAGE, CENTROID, WARD, MEDIAN = "SINGLE COMPLETE AVERAGE CENTROID WARD MEDIAN".split()
+LINKS = ("SINGLE", "COMPLETE", "AVERAGE", "CENTROID", "WARD", "MEDIAN")
+SINGLE, COMPLETE, AVERAGE, CENTROID, WARD, MEDIAN = LINKS
 ON_SQUARES = (CENTROID, WARD)
 
 Update = Callable[[Merge], Floats]  # the values of a union's pairs with the other clusters
@@ -34,21 +36,28 @@ def row_tree(link: str, space: Space, data: Dataset) -> Tree:
     """All the merges. The links `ON_SQUARES` are Euclidean, whatever the space's metric."""
     if link == SINGLE:
         return single_link(space, data, 1, ties_by_id=True)
-    advice = "Use a sample of the rows, or AGNES -L SINGLE, which needs none."
+    measured = Space(space.axes._replace(metric=SQUARED_EUCLIDEAN)) if link in ON_SQUARES else space
+    if link == WARD and not space.axes.is_nominal.any():
+        tree = ward_by_centres(measured, data)
+    else:
+        tree = _by_table(link, measured, data)
+    return _rooted(tree) if link in ON_SQUARES and space.axes.metric != SQUARED_EUCLIDEAN else tree
+
+
+def _by_table(link: str, space: Space, data: Dataset) -> Tree:
     size = 8 * pair_count(len(data)) * (2 if link == MEDIAN else 1)
+    advice = "Use a sample of the rows, or AGNES -L WARD on numeric attributes, which needs none."
     require_memory(size, f"the distance matrix of {len(data):,} rows", advice)
 
     def between(rows: Ints, others: Ints) -> Floats:
         return finished(space, space.totals(data.values[rows], data, others))
 
-    measured = Space(space.axes._replace(metric=SQUARED_EUCLIDEAN)) if link in ON_SQUARES else space
-    table = PairTable.of_distances(measured, data)
-    tree = merge_all(table, _update(link, table, data.weights, between))
-    return _rooted(tree) if link in ON_SQUARES and space.axes.metric != SQUARED_EUCLIDEAN else tree
+    table = PairTable.of_distances(space, data)
+    return merge_all(table, _update(link, table, data.weights, between))
 
 
 def matrix_tree(link: str, distances: Floats) -> Tree:
-    """The same from a square matrix."""
+    """All the merges, from a square matrix."""
     table = table_of(distances**2 if link in ON_SQUARES else distances)
     update = _update(link, table, np.ones(len(distances)), lambda rows, others: distances[np.ix_(rows, others)])
     tree = merge_all(table, update)
