@@ -14,7 +14,7 @@ import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, distances_of, rows_of
 from tests.support import CUSTOMERS, IRIS, arff_text, cli, dataset, fisher_iris, refusal, report
 from wekaclust import memory
-from wekaclust.clusterers.hierarchy import textbook_ward
+from wekaclust.clusterers.hierarchy import textbook_single, textbook_ward
 from wekaclust.clusterers.hierarchy.textbook_links import LINKS, matrix_tree, ward_tree
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.functions import EuclideanDistance, SquaredEuclideanDistance
@@ -71,6 +71,17 @@ def test_merges_follow_the_definition_and_the_lowest_rows_win_ties(link, summary
     distances = distances_of(distance, data)[0]
     tree = fit(f'-L {link} -A "{distance}"', data).tree
     check_by_definition(tree, lambda one, other: summary(distances[np.ix_(one, other)]))
+
+
+@pytest.mark.parametrize("distance", DISTANCES)
+def test_the_single_link_orders_many_ties_as_a_table_does(distance, both_forms, monkeypatch):
+    monkeypatch.setattr(textbook_single, "_CELLS_PER_CALL", 50)
+    data = Dataset.from_array(np.random.default_rng(10).integers(17, size=(220, 2)))
+    tree, expected = (
+        fit(f'-L SINGLE -A "{distance}"', data).tree,
+        matrix_tree("SINGLE", distances_of(distance, data)[0]),
+    )
+    assert (merged_rows(tree), tree.heights.tolist()) == (merged_rows(expected), expected.heights.tolist())
 
 
 def test_the_median_of_pairs_on_iris(both_forms):

@@ -9,8 +9,8 @@ from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.clusterers.hierarchy.forest import Forest
 from wekaclust.clusterers.hierarchy.links import Merge
-from wekaclust.clusterers.hierarchy.single_link import single_link
 from wekaclust.clusterers.hierarchy.table import PairTable, pair_count
+from wekaclust.clusterers.hierarchy.textbook_single import single_by_spanning
 from wekaclust.clusterers.hierarchy.textbook_ward import ward_by_centres
 from wekaclust.clusterers.hierarchy.tree import Tree
 from wekaclust.data.dataset import Dataset
@@ -35,7 +35,7 @@ def ward_tree(space: Space, data: Dataset) -> Tree:
 def row_tree(link: str, space: Space, data: Dataset) -> Tree:
     """All the merges. The links `ON_SQUARES` are Euclidean, whatever the space's metric."""
     if link == SINGLE:
-        return single_link(space, data, 1, ties_by_id=True)
+        return single_by_spanning(space, data)
     measured = Space(space.axes._replace(metric=SQUARED_EUCLIDEAN)) if link in ON_SQUARES else space
     if link == WARD and not space.axes.is_nominal.any():
         tree = ward_by_centres(measured, data)
@@ -46,7 +46,7 @@ def row_tree(link: str, space: Space, data: Dataset) -> Tree:
 
 def _by_table(link: str, space: Space, data: Dataset) -> Tree:
     size = 8 * pair_count(len(data)) * (2 if link == MEDIAN else 1)
-    advice = "Use a sample of the rows, or AGNES -L WARD on numeric attributes, which needs none."
+    advice = "Use a sample of the rows, or AGNES -L SINGLE or, on numbers, -L WARD, which need none."
     require_memory(size, f"the distance matrix of {len(data):,} rows", advice)
 
     def between(rows: Ints, others: Ints) -> Floats:
