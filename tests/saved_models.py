@@ -33,6 +33,14 @@ SCHEMES = {
     "numeric xmeans": "XMeans",
     "numeric cascade": "CascadeSimpleKMeans -max 3 -restarts 2",
     "numeric sib": "sIB -R 1",
+    "mixed classic": "ClassicKMeans -N 3 -restarts 2",
+    "mixed bisecting": "BisectingKMeans -N 3",
+    "mixed medoids": "KMedoids -N 3",
+    "mixed clarans": "CLARANS -N 3",
+    "mixed agnes": "AGNES -N 3",
+    "mixed diana": "DIANA -N 3",
+    "numeric gaussian": "GaussianMixture -N 2",
+    "numeric lda": "LDA -N 2",
     "mixed scaled": _filtered(
         "AllFilter", "ReplaceMissingValues", "NominalToBinary", "Normalize", "Center", "Standardize"
     ),

@@ -83,15 +83,16 @@ def test_every_row_is_accounted_for(scheme, case, tmp_path):
 
 @pytest.mark.parametrize("case", USABLE)
 @pytest.mark.parametrize("scheme", CLUSTERERS)
-def test_json_and_indices_exist_whenever_a_report_does(scheme, case):
+def test_json_indices_and_a_saved_model_exist_whenever_a_report_does(scheme, case, tmp_path):
     arguments = (scheme, QUICK.get(scheme, ""), "-t - -c class")
-    outcome = cli(*arguments, "--json --metrics", stdin=USABLE[case])
+    outcome = cli(*arguments, "--json --metrics --save-model", tmp_path / "m", stdin=USABLE[case])
     if outcome.status:
         assert "too large" in outcome.err or cli(*arguments, stdin=USABLE[case]).status
     else:
         document = json.loads(outcome.out, parse_constant=pytest.fail)
         assert sum(each["count"] for each in document["clusters"]) + document["unclustered"] == document["instances"]
         assert (document["model"]["type"], "sse" in document["metrics"]) == (scheme, True)
+        assert wekaclust.load_model(tmp_path / "m").cluster_count == document["model"]["cluster_count"]
 
 
 @pytest.mark.parametrize("scheme", CLUSTERERS)

@@ -49,6 +49,21 @@ def test_apply(tmp_path):
     assert "no attribute 'income'" in refusal("apply", model, "-T -", stdin=b"mortgage,children,region\nno,1,town\n")
 
 
+def test_a_model_whose_figures_are_impossible_is_refused(tmp_path):
+    model = wekaclust.parse("GaussianMixture -N 2").fit(training_data("numeric")[0])
+    model.parameters()["covariances"][0] *= -1
+    wekaclust.save_model(model, tmp_path / "m")
+    assert "cut short or damaged" in refusal("apply", tmp_path / "m", "-T", IRIS)
+
+
+@pytest.mark.parametrize("parent", [2, 2**40, -1])
+def test_a_cobweb_model_that_is_no_tree_is_refused(tmp_path, parent):
+    model = wekaclust.parse("Cobweb").fit(training_data("mixed")[0])
+    model.tree.parents[2] = parent
+    wekaclust.save_model(model, tmp_path / "m")
+    assert "make no tree" in refusal("apply", tmp_path / "m", "-T", IRIS)
+
+
 def rewritten(content, change):
     source, packed = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

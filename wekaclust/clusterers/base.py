@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.clusterers.checks import refuse_infinite
 from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.finite import refuse_infinite
 from wekaclust.data.matching import match_by_name
 from wekaclust.distance.functions import Distance, EuclideanDistance
 from wekaclust.distance.space import Space

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wekaclust.data.dataset import DATE, NUMBER_KINDS, Dataset
-from wekaclust.data.finite import refuse_infinite as refuse_infinite
-from wekaclust.data.finite import refuse_large as refuse_large
+from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.errors import DataError, ignore_advice, shown
 from wekaclust.progress import note
 

@@ -37,7 +37,8 @@ def rehearse(model: Model) -> None:
         if not UNCLUSTERED <= labels[0] < max(1, model.cluster_count):
             raise ValueError("its clusters do not add up")
         if len(model.labels) <= _MOST_ROWS_DESCRIBED:
-            model.describe()
+            with np.errstate(all="raise", under="ignore"):
+                model.describe()
 
 
 def _conforms(value: Any, annotation: Any) -> bool:

@@ -129,6 +129,16 @@ class Double(Number):
         return java_double(value)
 
 
+class OptionalDouble(Double):
+    """A number that may be absent, and then is not in the Scheme line."""
+
+    def accepts(self, value: Any) -> bool:
+        return value is None or super().accepts(value)
+
+    def text(self, value: Any) -> str:
+        return "" if value is None else super().text(value)
+
+
 class Text(Option):
     placeholder = "TEXT"
 
@@ -172,6 +182,14 @@ def option(
         declared.minimum, declared.maximum, declared.above = minimum, maximum, above
     declared.choices = choices
     declared.placeholder = placeholder or ("NAME" if choices else declared.placeholder)
+    return declared.as_field()
+
+
+def optional_number(
+    flag: str, summary: str, *, minimum: float | None = None, above: float | None = None
+) -> float | None:
+    declared = OptionalDouble(flag, None, summary)
+    declared.minimum, declared.above = minimum, above
     return declared.as_field()
 
 

@@ -26,6 +26,14 @@ SCHEMES = {
         "weka.clusterers.CLOPE": "clusterers.partition.clope",
         "weka.clusterers.MakeDensityBasedClusterer": "clusterers.meta.density_based",
         "weka.clusterers.FilteredClusterer": "clusterers.meta.filtered",
+        "wekaclust.clusterers.ClassicKMeans": "clusterers.partition.classic",
+        "wekaclust.clusterers.BisectingKMeans": "clusterers.partition.bisecting",
+        "wekaclust.clusterers.KMedoids": "clusterers.medoids.kmedoids",
+        "wekaclust.clusterers.CLARANS": "clusterers.medoids.clarans",
+        "wekaclust.clusterers.AGNES": "clusterers.hierarchy.agnes",
+        "wekaclust.clusterers.DIANA": "clusterers.hierarchy.diana",
+        "wekaclust.clusterers.GaussianMixture": "clusterers.mixture.gaussian",
+        "wekaclust.clusterers.LDA": "clusterers.mixture.lda",
     },
     FILTER: {
         "weka.filters.AllFilter": "filters.multi",
@@ -52,6 +60,7 @@ SCHEMES = {
         "weka.core.ManhattanDistance": "distance.functions",
         "weka.core.ChebyshevDistance": "distance.functions",
         "weka.core.MinkowskiDistance": "distance.functions",
+        "wekaclust.core.SquaredEuclideanDistance": "distance.functions",
     },
     TOKENIZER: {
         "weka.core.tokenizers.WordTokenizer": "filters.tokens",

@@ -20,22 +20,10 @@ from wekaclust.data.dataset import Dataset
 from wekaclust.errors import OptionError, shown
 from wekaclust.files import writing
 from wekaclust.progress import note
-from wekaclust.scheme.options import Double, option
+from wekaclust.scheme.options import option, optional_number
 
 _RULE_WIDTH, _ROW_WIDTH = 92, 40
 _DECIMALS = 3
-
-
-class _Cut(Double):
-    """A number that may be absent, and then is not in the Scheme line."""
-
-    minimum = 0
-
-    def accepts(self, value: Any) -> bool:
-        return value is None or super().accepts(value)
-
-    def text(self, value: Any) -> str:
-        return "" if value is None else super().text(value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +37,9 @@ class OPTICS(RadiusClusterer):
     writes_file: bool = option("-F", False, "Also write the listing to OPTICS_<date>--<time>.TXT in this folder.")
     no_window: bool = option("-no-gui", False, "Accepted as in Weka; no window ever opens.")
     database: str = option("-db-output", ".", "Accepted as in Weka; no Java object is written.", placeholder="FILE")
-    cut: float | None = _Cut(
-        "-cut", None, "Extract the clusters at this reachability, up to -E. Not in Weka."
-    ).as_field()
+    cut: float | None = optional_number(
+        "-cut", "Extract the clusters at this reachability, up to -E. Not in Weka.", minimum=0
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -63,6 +63,8 @@ class ConceptTree(NamedTuple):
 
     def _child_index(self) -> tuple[Ints, Ints]:
         """Node i has `children[starts[i]:starts[i + 1]]`."""
+        if not ((self.parents >= 0) & (self.parents < np.arange(len(self.parents))))[1:].all():
+            raise ValueError("its nodes make no tree")
         counts = np.bincount(self.parents[1:], minlength=len(self.parents))
         return np.concatenate([[0], counts.cumsum()]), 1 + np.argsort(self.parents[1:], kind="stable")
 

@@ -16,23 +16,11 @@ from wekaclust.compat.numbers import java_double
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Dataset
 from wekaclust.distance.space import Space
 from wekaclust.filters.missing import Fills
-from wekaclust.scheme.options import Double, option
-
-
-class _Height(Double):
-    """Absent unless it is given."""
-
-    minimum = 0
-
-    def accepts(self, value: Any) -> bool:
-        return value is None or super().accepts(value)
-
-    def words(self, value: Any) -> list[str]:
-        return [] if value is None else super().words(value)
+from wekaclust.scheme.options import option, optional_number
 
 
 def height_option() -> float | None:
-    return _Height("-height", None, "Cut the tree at this height, in place of -N.").as_field()
+    return optional_number("-height", "Cut the tree at this height, in place of -N.", minimum=0)
 
 
 def steps_option() -> int:

@@ -15,19 +15,12 @@ def clusters_at(tree: Tree, height: float) -> int:
     return tree.leaf_count - int(np.append(tree.heights > height, True).argmax())
 
 
-def node_sizes(tree: Tree) -> list[int]:
-    sizes = [1] * tree.leaf_count
-    for left, right in zip(tree.left.tolist(), tree.right.tolist(), strict=True):
-        sizes.append(sizes[left] + sizes[right])
-    return sizes
-
-
 def schedule(
     tree: Tree, names: Sequence[str], cut: int, most: int, is_divisive: bool = False, similarities: Floats | None = None
 ) -> list[str]:
     """The `most` steps nearest the root, or with 0 all, and a mark at the cut. `similarities` replace the heights."""
     count, total = tree.leaf_count, len(tree.left)
-    children, sizes = list(zip(tree.left.tolist(), tree.right.tolist(), strict=True)), node_sizes(tree)
+    children, sizes = list(zip(tree.left.tolist(), tree.right.tolist(), strict=True)), tree.sizes()
 
     def step(merge: int) -> int:
         return total - merge if is_divisive else merge + 1

@@ -8,7 +8,6 @@ import numpy as np
 from wekaclust.arrays import Ints
 from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.clusterers.hierarchy.spanning import spanning_tree
-from wekaclust.clusterers.hierarchy.textbook_schedule import node_sizes
 from wekaclust.clusterers.hierarchy.tree import Tree
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.space import Space
@@ -34,7 +33,7 @@ def single_by_spanning(space: Space, data: Dataset) -> Tree:
 def _members(tree: Tree) -> list[Ints]:
     """Each node's rows, the lowest first, as views of one array."""
     members = [np.empty(tree.leaf_count, dtype=np.int64)] * (2 * tree.leaf_count - 1)
-    sizes = node_sizes(tree)
+    sizes = tree.sizes()
     for merge in reversed(range(len(tree.left))):
         left, right, rows = tree.left.item(merge), tree.right.item(merge), members[tree.leaf_count + merge]
         members[left], members[right] = rows[: sizes[left]], rows[sizes[left] :]

@@ -49,6 +49,13 @@ class Tree(NamedTuple):
         kept = slice(max(0, self.leaf_count - clusters))
         return Tree(self.leaf_count, self.left[kept], self.right[kept], self.heights[kept], self.right_heights[kept])
 
+    def sizes(self) -> list[int]:
+        """For each node, in rows."""
+        sizes = [1] * self.leaf_count
+        for left, right in zip(self.left.tolist(), self.right.tolist(), strict=True):
+            sizes.append(sizes[left] + sizes[right])
+        return sizes
+
     def lowest_rows(self) -> Ints:
         """For each node."""
         lowest = list(range(self.leaf_count))

@@ -8,13 +8,14 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import Clusterer, Model
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large, refuse_single_row
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_single_row
 from wekaclust.clusterers.mixture.densities import DensityModel, Expectation
 from wekaclust.clusterers.mixture.em_fit import fit_mixture, mean_log_density
 from wekaclust.clusterers.mixture.em_text import density_blocks, density_table
 from wekaclust.compat.numbers import LARGEST_DOUBLE, java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.data.folds import folds
 from wekaclust.data.statistics import Groups, deviations
 from wekaclust.errors import DataError, OptionError, shown

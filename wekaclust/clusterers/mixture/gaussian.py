@@ -10,13 +10,14 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large, refuse_single_row
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_single_row
 from wekaclust.clusterers.mixture import gaussian_starts as starts
 from wekaclust.clusterers.mixture import gaussian_steps as steps
 from wekaclust.clusterers.mixture.gaussian_steps import FULL, KINDS, TIED, Form, Outcome, Parameters
 from wekaclust.compat.numbers import fixed
 from wekaclust.compat.text import left, length, right
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.distance.functions import Distance, EuclideanDistance
 from wekaclust.errors import DataError, OptionError, ignore_advice, shown
 from wekaclust.filters.missing import Fills

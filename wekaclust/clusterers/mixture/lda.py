@@ -8,12 +8,13 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import Assignment, Clusterer, Geometry, Model
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data
 from wekaclust.clusterers.mixture.lda_inference import Inference
 from wekaclust.clusterers.mixture.lda_start import first_topics, row_lengths
 from wekaclust.compat.numbers import LARGEST_DOUBLE, fixed
 from wekaclust.compat.text import left, length
 from wekaclust.data.dataset import NUMERIC, Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.data.sparse import SparseRows
 from wekaclust.distance.functions import EuclideanDistance
 from wekaclust.errors import DataError, OptionError, shown

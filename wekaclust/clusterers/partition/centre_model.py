@@ -7,10 +7,11 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.base import Assignment, Geometry, Model
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data
 from wekaclust.clusterers.partition.kmeans_text import Columns, centroid_table
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.data.statistics import Groups, Tally, tally
 from wekaclust.distance.blocks import Axes
 from wekaclust.distance.functions import Distance

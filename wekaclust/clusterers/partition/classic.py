@@ -9,7 +9,7 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.base import Clusterer
-from wekaclust.clusterers.checks import refuse_large, refuse_single_row
+from wekaclust.clusterers.checks import refuse_single_row
 from wekaclust.clusterers.partition import classic_given, classic_starts, classic_updates
 from wekaclust.clusterers.partition.centre_model import (
     CentreModel,
@@ -25,6 +25,7 @@ from wekaclust.compat.numbers import LARGEST_DOUBLE, fixed, java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.arff.writer import row_texts
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.data.statistics import Groups, deviations
 from wekaclust.distance.functions import Distance, EuclideanDistance
 from wekaclust.distance.space import Space

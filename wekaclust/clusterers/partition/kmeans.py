@@ -8,7 +8,7 @@ import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
-from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_large
+from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data
 from wekaclust.clusterers.partition.canopy_options import (
     candidates_option,
     density_option,
@@ -24,6 +24,7 @@ from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.arff.writer import row_texts
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, Dataset
+from wekaclust.data.finite import refuse_large
 from wekaclust.data.statistics import Groups, Tally, deviations, tally
 from wekaclust.distance.blocks import EUCLIDEAN, MANHATTAN
 from wekaclust.distance.functions import Distance, distance_option

@@ -8,11 +8,12 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
-from wekaclust.clusterers.checks import REFUSES_WEIGHTS, check_training_data, refuse_infinite, refuse_large
+from wekaclust.clusterers.checks import REFUSES_WEIGHTS, check_training_data
 from wekaclust.clusterers.partition.xmeans_search import Counters, Search, nearest_labels
 from wekaclust.compat.numbers import fixed, java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NUMBER_KINDS, Dataset
+from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.distance.functions import Distance, EuclideanDistance, distance_option
 from wekaclust.distance.space import Space
 from wekaclust.errors import DataError, OptionError

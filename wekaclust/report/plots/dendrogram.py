@@ -23,10 +23,7 @@ def draw_dendrogram(
     first_drawn = count + max(0, count - most_leaves)  # the nodes before it are leaves, or stand as leaves
     first_uncut = count + max(0, count - cut)
     children = list(zip(tree.left.tolist(), tree.right.tolist(), strict=True))
-    sizes = [1] * count
-    for left, right in children:
-        sizes.append(sizes[left] + sizes[right])
-    lowest = tree.lowest_rows()
+    sizes, lowest = tree.sizes(), tree.lowest_rows()
     clusters = tree.cut(cut).labels()[lowest]
     clusters[first_uncut:] = -1
 

@@ -34,7 +34,7 @@ def _other_data(paste: Paste, rerun: Rerun, comparison: Comparison) -> Iterator[
     sizes = [
         f"{stated} {label.lower()} where the file has {own}"
         for label, own in (("Instances", len(data)), ("Attributes", len(data.attributes)))
-        if (stated := paste.count(label)) not in (None, own)
+        if (stated := paste.number(label)) not in (None, own)
     ]
     lines = [each.pasted or "" for each in comparison.differences if each.part == HEADER]
     if sizes:

@@ -26,7 +26,7 @@ class Paste(NamedTuple):
     def value(self, label: str) -> str:
         return " ".join(" ".join(self.fields.get(label, [])).split())
 
-    def count(self, label: str) -> int | None:
+    def number(self, label: str) -> int | None:
         digits = re.match(r"[0-9]{1,12}\b", self.value(label))
         return int(digits[0]) if digits else None
 
@@ -84,7 +84,8 @@ def _split_runs(lines: list[Line]) -> Iterator[list[Line]]:
 
 def _split_header(lines: list[Line]) -> tuple[dict[str, list[str]], list[Line], list[Line]]:
     fields: dict[str, list[str]] = {}
-    header, label = [], ""
+    header: list[Line] = []
+    label = ""
     start = int(lines[0].text.split() == RUN_INFORMATION.split())
     for place, line in enumerate(lines[start:], start):
         if (match := _FIELD.fullmatch(line.text)) and match[1] not in fields:

@@ -88,7 +88,7 @@ def _filtered(data: Dataset, test: Dataset | None, done: list[str], steps: list[
 
 def _has_shape(data: Dataset, paste: Paste) -> bool:
     width = len(data.without_index().attributes)
-    return paste.count("Instances") in (None, len(data)) and paste.count("Attributes") in (None, width)
+    return paste.number("Instances") in (None, len(data)) and paste.number("Attributes") in (None, width)
 
 
 def _is_same(one: Dataset, other: Dataset) -> bool:
