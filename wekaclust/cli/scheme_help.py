@@ -40,7 +40,7 @@ def rows_of(options: Iterable[Option]) -> list[tuple[str, str]]:
 
 
 def scheme_help(name: str) -> str:
-    page = _page(usage(name), description(name), {f"Options of {name}": option_rows(name)})
+    page = _page(usage(name), f"{description(name)}\n\nIts full name is {name}.", {"Options": option_rows(name)})
     return f"{page}\n`wekaclust run --help` shows the test modes and the other options of a run.\n"
 
 

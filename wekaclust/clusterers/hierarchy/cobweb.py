@@ -7,18 +7,13 @@ import numpy as np
 
 from wekaclust.arrays import Ints
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
-from wekaclust.clusterers.checks import (
-    REFUSES_WEIGHTS,
-    USES_WEIGHTS,
-    check_training_data,
-    refuse_infinite,
-    refuse_large,
-)
+from wekaclust.clusterers.checks import REFUSES_WEIGHTS, USES_WEIGHTS, check_training_data
 from wekaclust.clusterers.hierarchy.cobweb_growth import grow
 from wekaclust.clusterers.hierarchy.cobweb_tree import ConceptTree
 from wekaclust.clusterers.hierarchy.cobweb_utility import Layout, Rows
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, Dataset
+from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.data.matching import match_by_name
 from wekaclust.progress import note, note_difference
 from wekaclust.scheme.options import debug_option, option, unchecked_option
