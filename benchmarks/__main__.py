@@ -3,12 +3,18 @@
 import os
 import pkgutil
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 # Where these are set they hold BLAS back, which would flatter us against the libraries.
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
+
+
+def measured_row(case):
+    measured = case.measure()
+    return measured.row(case.title, case.target or measured.usual_target())
 
 
 def main(words):
@@ -18,18 +24,26 @@ def main(words):
     def is_wanted(title):
         return not words or any(word.lower() in title.lower() for word in words)
 
+    def show(title, make_row):
+        try:
+            print(make_row(), flush=True)
+        except AssertionError as failure:
+            failed.append(title)
+            print(f"| {title} | **failed**: {' '.join(str(failure).split())[:200]} |", flush=True)
+
+    failed = []
     names = (module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("cases"))]))
     cases = [*schemes.CASES, *(case for name in names for case in import_module(f"benchmarks.cases.{name}").CASES)]
     # Processes go first, while this one is small: a child's peak memory starts from its parent's.
     cases.sort(key=lambda case: isinstance(case, AgainstLibrary))
     print("| Work | Time | Peak memory | Peer | Ratio | Target |\n|---|---|---|---|---|---|")
     for case in (case for case in cases if is_wanted(case.title)):
-        measured = case.measure()
-        print(measured.row(case.title, case.target or measured.usual_target()), flush=True)
+        show(case.title, partial(measured_row, case))
     if subjects := [subject for subject in schemes.SUBJECTS if is_wanted(f"interfaces: {subject.scheme}")]:
         print(f"\n| Seconds | {' | '.join(interfaces.COMMANDS)} |\n|---|{'---|' * len(interfaces.COMMANDS)}")
         for subject in subjects:
-            print(interfaces.interface_row(subject), flush=True)
+            show(subject.scheme, partial(interfaces.interface_row, subject))
+    return bool(failed)
 
 
-main(sys.argv[1:])
+sys.exit(main(sys.argv[1:]))
