@@ -15,6 +15,14 @@ def require_memory(size: int, purpose: str, instead: str) -> None:
         raise DataError(f"{purpose} needs {size_text(size)} of memory, and there is {size_text(limit)}. {instead}")
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse freed arrays of up to 30 MB, rather than fault them in afresh, which can double a run's time.
+
+    It raises its thresholds to the size of the largest block freed (see mallopt). This one is never touched.
+    """
+    bytes(30 << 20)
+
+
 def memory_limit() -> int:
     """The least of the machine's memory, the container's and the process's."""
     if sys.platform == "win32":

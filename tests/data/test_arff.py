@@ -1,3 +1,4 @@
+import decimal
 import gzip
 import io
 import math
@@ -8,9 +9,10 @@ import numpy as np
 import pytest
 
 import wekaclust
+from tests.conftest import use_form
 from tests.support import IRIS, arff_text, dataset, from_text
 from wekaclust.data import cell_text
-from wekaclust.data.arff import bulk, bulk_sparse, reader
+from wekaclust.data.arff import bulk, reader
 from wekaclust.data.arff.writer import header_text, row_texts
 from wekaclust.data.dataset import NOMINAL, STRING, Attribute, Dataset
 from wekaclust.data.sparse import SparseRows
@@ -217,10 +219,10 @@ def sparse_row(draw, pools, odd):
     return "{" + draw.choice([",", ", "]).join(map("{} {}".format, indices, values)) + "}"
 
 
-@pytest.mark.parametrize("parsed", [bulk.Parsed, bulk_sparse.Parsed])
-def test_the_bulk_and_the_general_reader_agree(parsed, monkeypatch):
-    draw, taken, finish = random.Random(3), [], parsed.finish
-    monkeypatch.setattr(parsed, "finish", lambda *arguments: taken.append(block := finish(*arguments)) or block)
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_the_bulk_and_the_general_reader_agree(is_sparse, both_forms, monkeypatch):
+    draw, taken, finish = random.Random(3), [], bulk.Span.finish
+    monkeypatch.setattr(bulk.Span, "finish", lambda span, found: taken.append(found.height) or finish(span, found))
     monkeypatch.setattr(reader, "SPAN_BYTES", 60)
     declarations = ["x numeric", "c {a,'b c','?','it\\'s','x,y'}", "s string", "y numeric"]
     for _ in range(400):
@@ -228,7 +230,7 @@ def test_the_bulk_and_the_general_reader_agree(parsed, monkeypatch):
         pools = [(NUMBERS, ODD_NUMBERS), (LABELS, ODD_LABELS), (LABELS, ODD_LABELS), (NUMBERS, ODD_NUMBERS)]
         separator, end = draw.choice([",", ",", "\t", ", "]), draw.choice(["\n", "\r\n", "\r", "\n\n"])
         rows = [separator.join(draw.choice(pool[draw.random() < odd]) for pool in pools) + weight for _ in range(15)]
-        rows = rows if parsed is bulk.Parsed else [sparse_row(draw, pools, odd) for _ in rows]
+        rows = [sparse_row(draw, pools, odd) for _ in rows] if is_sparse else rows
         rows.insert(draw.randrange(15), draw.choice(["", "", "% 1,a,a,1", "{0 1}"]))
         text = arff_text("", *declarations) + end.join(rows).encode()
         monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
@@ -238,7 +240,37 @@ def test_the_bulk_and_the_general_reader_agree(parsed, monkeypatch):
             assert outcome_of(text) == general
         else:
             assert_same(outcome_of(text), general)
-    assert sum(block is not None for block in taken) > 100
+    assert sum(height > 0 for height in taken) > len(taken) / 2
+
+
+def test_the_bulk_reader_finds_the_nearest_double(both_forms, monkeypatch):
+    draw = random.Random(5)
+    texts = ["-0", "-0.0e5", "9007199254740993", "9007199254740992.99999999999999999999999", "1e23", "4.9e-324", "5."]
+    for _ in range(1500):
+        value = draw.uniform(-1, 1) * 10.0 ** draw.randint(-40, 40)
+        with decimal.localcontext(prec=400):
+            midway = (decimal.Decimal(value) + decimal.Decimal(math.nextafter(value, 0))) / 2
+        texts += [repr(value), f"{value:.18e}", f"{value:.{draw.randrange(25)}f}"]
+        texts.append(f"{midway:.{draw.choice([*range(15, 26), 40, 200])}e}")
+    monkeypatch.setattr(reader, "BULK_BYTES", 0)
+    monkeypatch.setattr(reader.RowReader, "read", None)
+    assert dataset(";".join(texts)).values.tobytes() == np.array(list(map(float, texts))).tobytes()
+
+
+def test_the_bulk_reader_survives_any_bytes(monkeypatch):
+    """As plain Python, where an index out of range is an exception."""
+    use_form(monkeypatch, "plain")
+    draw, header = random.Random(6), arff_text("", "x numeric", "s string")
+    pieces = [*"01.e-+?,,,  \n\n\r{}%'\"\\aé", "{0 1}\n", "1,a\n", "{2}"]
+    for _ in range(3000):
+        text = header + "".join(draw.choices(pieces, k=draw.randrange(9))).encode()
+        monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
+        general = outcome_of(text)
+        monkeypatch.setattr(reader, "BULK_BYTES", 0)
+        if isinstance(general, str):
+            assert outcome_of(text) == general
+        else:
+            assert_same(outcome_of(text), general)
 
 
 @pytest.mark.parametrize("decimals", [None, 6, 0, 2, 17])

@@ -11,7 +11,9 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ["NUMBA_OPT"] = "0"  # spares numba machine code of its own, which we never run
     from wekaclust.cli.app import INTERRUPTED, PIPE_CLOSED, execute
+    from wekaclust.memory import keep_freed_memory
 
+    keep_freed_memory()
     status = execute(sys.argv[1:])
     if status in (INTERRUPTED, PIPE_CLOSED):
         from wekaclust.files import discard_drafts

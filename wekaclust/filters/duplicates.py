@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.equal_rows import first_equal_rows
 from wekaclust.filters.base import Filter, Fitted, Transform, unchecked_option
 from wekaclust.scheme.options import debug_option
 
@@ -17,6 +18,5 @@ class RemoveDuplicates(Filter):
     unchecked: bool = unchecked_option()
 
     def fit(self, data: Dataset, class_column: int | None = None) -> Fitted:
-        identities = np.where(np.isnan(data.values), np.nan, data.values + 0.0)  # one NaN and one zero
-        _, firsts = np.unique(identities.view(f"V{8 * len(data.attributes)}").ravel(), return_index=True)
-        return self.fitted(Transform(self), data.take(np.sort(firsts)))
+        firsts = np.flatnonzero(first_equal_rows(data.values) == np.arange(len(data)))
+        return self.fitted(Transform(self), data if len(firsts) == len(data) else data.take(firsts))

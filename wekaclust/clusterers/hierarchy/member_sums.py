@@ -9,7 +9,7 @@ from wekaclust.clusterers.hierarchy.forest import Forest
 from wekaclust.data.dataset import Dataset
 from wekaclust.distance.blocks import Axes, finish, measure_block, place_point
 from wekaclust.distance.space import Space
-from wekaclust.jit import aligned_zeros, inline, kernel, lanes, unsigned, where
+from wekaclust.jit import Task, aligned_zeros, inline, kernel, lanes, unsigned, where
 from wekaclust.parallel import run_all, shares
 from wekaclust.progress import track
 
@@ -31,31 +31,37 @@ class _Work(NamedTuple):
     totals: Floats
     centre: Floats
     point: Floats
+    unions: Ints  # the job, and how many of its lines count
+    union_count: Ints
+    sums: Floats
 
 
 class MemberSums:
     def __init__(self, space: Space, data: Dataset, forest: Forest, kind: int) -> None:
         self._rows = (space.axes, space.has_gaps(data), data.values, space.coordinates(data.values), forest.following)
         self._kind = kind
-        self._works = [self._new_work()]  # one for each thread
+        self._threads: list[tuple[_Work, Task]] = []  # bound once, since most calls are shorter than binding
 
     def of(self, unions: Ints) -> Floats:
-        """For each line of `Forest.unions`. The second cluster's size may be 0."""
-        sums, sizes, dimensions = np.empty(len(unions)), unions[:, 2] + unions[:, 3], len(self._works[0].point)
-        passes = (unions[:, 2], sizes, np.ones_like(sizes))[self._kind]
-        steps = (passes + 1) * (2 * dimensions + 4) + sizes
-        operations = (passes * (unions[:, 3] if self._kind == BETWEEN else sizes) * (dimensions + 1)).cumsum()
+        """For each line of `Forest.unions`, of which there are at most as many as rows. A second size may be 0."""
+        sums, sizes, dimensions = np.empty(len(unions)), unions[:, 2] + unions[:, 3], self._rows[3].shape[1]
+        pairs = unions[:, 2] * unions[:, 3] if self._kind == BETWEEN else sizes ** (1 + (self._kind == WITHIN))
+        operations = (pairs * (dimensions + 1)).cumsum()
         rounds = range(1 + int(operations[-1]) // _OPERATIONS_PER_ROUND if len(unions) else 0)
         for number in track(rounds, "Adding distances") if len(rounds) > 1 else rounds:
-            done, tasks = number * _OPERATIONS_PER_ROUND, []
+            done = number * _OPERATIONS_PER_ROUND
             due = min(_OPERATIONS_PER_ROUND, int(operations[-1]) + 1 - done)
-            for thread, share in enumerate(shares(due, due)):
-                if thread == len(self._works):
-                    self._works.append(self._new_work())
-                part = slice(*operations.searchsorted(np.add(share, done)))
-                arguments = (self._works[thread], self._kind, unions[part], sums[part])
-                tasks.append(_add_distances.bind(int(steps[part].sum()), *arguments))
-            run_all(tasks)
+            parts = [slice(*operations.searchsorted((done + start, done + stop))) for start, stop in shares(due, due)]
+            while len(self._threads) < len(parts):
+                work = self._new_work()
+                steps = len(work.sums) * (4 * dimensions + 10)
+                self._threads.append((work, _add_distances.bind(steps, work, self._kind)))
+            for (work, _), part in zip(self._threads, parts, strict=False):
+                work.union_count[0] = count = part.stop - part.start
+                work.unions[:count] = unions[part]
+            run_all([task for _, task in self._threads[: len(parts)]])
+            for (work, _), part in zip(self._threads, parts, strict=False):
+                sums[part] = work.sums[: part.stop - part.start]
         return sums
 
     def _new_work(self) -> _Work:
@@ -67,12 +73,14 @@ class MemberSums:
             np.zeros((2, count), np.int64),
             lines[1:].reshape(2, dimensions, lines.shape[1]),
         )
-        return _Work(*self._rows, *sides, first_sums, lines[0], centre, np.zeros(dimensions))
+        job = (np.zeros((count, 4), np.int64), np.zeros(1, np.int64), np.zeros(count))
+        return _Work(*self._rows, *sides, first_sums, lines[0], centre, np.zeros(dimensions), *job)
 
 
 @kernel
-def _add_distances(work: _Work, kind: int, unions: Ints, sums: Floats) -> None:
-    for place in range(len(unions)):
+def _add_distances(work: _Work, kind: int) -> None:
+    unions = work.unions
+    for place in range(work.union_count[0]):
         first_size, count = unions[place, 2], unions[place, 2] + unions[place, 3]
         for side in range(2):
             _load(work, kind, side, unions[place, side], unions[place, 2 + side])
@@ -86,7 +94,7 @@ def _add_distances(work: _Work, kind: int, unions: Ints, sums: Floats) -> None:
             for side in range(1 if kind == BETWEEN else own_side, 2):
                 size = unions[place, 2 + side]
                 total = _add_side(work, side, min(size, later[side]) if kind == WITHIN else size, point, total)
-        sums[place] = total
+        work.sums[place] = total
 
 
 @inline

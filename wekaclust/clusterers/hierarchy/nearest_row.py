@@ -8,6 +8,7 @@ from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.hierarchy.distances import finished
 from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.equal_rows import first_equal_rows
 from wekaclust.distance.blocks import fold
 from wekaclust.distance.space import Space
 from wekaclust.progress import track
@@ -41,16 +42,6 @@ def equal_rows_with_gaps(space: Space, training: Dataset, data: Dataset) -> Ints
     equal = np.full(len(data), NO_ROW)
     equal[rows[twins < len(own)]] = own[twins[twins < len(own)]]
     return equal
-
-
-def first_equal_rows(values: Floats) -> Ints:
-    """For each row the first that equals it, missing values included."""
-    if not values.size:
-        return np.zeros(len(values), dtype=np.int64)
-    canonical = np.where(np.isnan(values), np.nan, values + 0.0)  # one NaN and one zero
-    whole_rows = canonical.view(f"V{canonical[0].nbytes}")[:, 0]
-    _, firsts, group = np.unique(whole_rows, return_index=True, return_inverse=True)
-    return firsts[group]
 
 
 def _only_equal_rows_touch(space: Space, points: Floats) -> bool:

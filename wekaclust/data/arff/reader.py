@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from wekaclust.data.arff.header import read_header
 from wekaclust.data.arff.rows import Block, RowReader
+from wekaclust.data.arff.tokens import OPEN, token_lines
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.source import Source
 from wekaclust.parallel import run_all
 from wekaclust.progress import track
 
-BULK_BYTES = 600_000  # below this, importing pyarrow costs more than it saves
+BULK_BYTES = 200_000  # below this, loading machine code costs more than it saves
 SPAN_BYTES = 1 << 20
 _SPANS_PER_BATCH = 16
 
@@ -25,17 +28,19 @@ def read_arff(source: Source) -> Dataset:
 
 
 def _bulk_blocks(reader: RowReader, start: int) -> Iterator[Block]:
-    from wekaclust.data.arff import bulk
+    from wekaclust.data.arff.bulk import Span
 
-    # pyarrow has a cost for each column of each span, so wide dense rows get longer spans.
-    is_sparse = reader.source.text[start : start + 100].lstrip().startswith(b"{")
-    spans = list(
-        _spans(reader.source.text, start, SPAN_BYTES * (1 if is_sparse else min(1 + len(reader.columns) // 100, 16)))
-    )
+    text, width = reader.source.text, len(reader.columns)
+    is_sparse = next(token_lines(text, start, len(text)), (0, [""]))[1][0] == OPEN
+    # Each span has its labels looked up afresh, so wide dense rows get longer spans.
+    size = SPAN_BYTES * (1 if is_sparse else min(1 + width // 100, 16))
+    spans = [Span(reader, *ends, is_sparse) for ends in _spans(text, start, size)]
+    ends = np.cumsum(run_all([span.most_rows for span in spans]))
+    rooms = np.split(np.empty((ends[-1], 0 if is_sparse else width)), ends[:-1])
     for first in track(range(0, len(spans), _SPANS_PER_BATCH), f"Reading {reader.source.name}"):
-        batch = spans[first : first + _SPANS_PER_BATCH]
-        for span, parsed in zip(batch, run_all([partial(bulk.parse, reader, *span) for span in batch]), strict=True):
-            yield (parsed and parsed.finish(reader)) or reader.read(*span)
+        batch = slice(first, first + _SPANS_PER_BATCH)
+        scanned = run_all([partial(span.scan, room) for span, room in zip(spans[batch], rooms[batch], strict=True)])
+        yield from map(Span.finish, spans[batch], scanned)
 
 
 def _spans(text: bytes, start: int, size: int) -> Iterator[tuple[int, int]]:

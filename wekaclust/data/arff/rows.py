@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -17,7 +16,6 @@ from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, RELATIONAL, Attribute
 from wekaclust.data.source import Malformed, Source
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError, shown, suggestion
-from wekaclust.parallel import run_all
 
 _PLAIN_NUMBER_CHARACTERS = b"0123456789+-.eE?"
 
@@ -138,7 +136,7 @@ class RowReader:
         width = len(self.columns)
         count = line.index(OPEN) if OPEN in line else len(line)
         if count == width:
-            return line[:width], row_weight(line[width:])
+            return line[:width], _row_weight(line[width:])
         if not (hint := full_width_hint(line)):
             hint = " Put text with a space or an apostrophe in quotes." if count > width else " Write ? for a gap."
         raise Malformed(f"the row has {count} value{'s' * (count != 1)} for {width} attributes.{hint}")
@@ -158,13 +156,13 @@ class RowReader:
             raise Malformed("the indices of a sparse row must increase.")
         if indices and indices[-1] >= len(self.columns):
             raise Malformed(f"a sparse index is too large: they run from 0 to {len(self.columns) - 1}.")
-        return indices, line[2:end:2], row_weight(line[end + 1 :])
+        return indices, line[2:end:2], _row_weight(line[end + 1 :])
 
     def _values(self, tokens: list[str], columns: Ints, starts: list[int], offsets: list[int]) -> Floats:
         values = np.empty(len(tokens))
         is_number = self.is_numeric[columns]
         pending = np.arange(len(tokens))
-        if (numbers := plain_numbers(list(compress(tokens, is_number.tolist())))) is not None:
+        if (numbers := _plain_numbers(list(compress(tokens, is_number.tolist())))) is not None:
             values[is_number] = numbers
             pending = pending[~is_number]
 
@@ -183,14 +181,15 @@ class RowReader:
 
 
 def _stacked(parts: list[Floats]) -> Floats:
-    """In C order, whatever the order of the parts."""
-    ends = np.cumsum([len(part) for part in parts])
-    values = np.empty((ends[-1], parts[0].shape[1]))
-    run_all([partial(np.copyto, rows, part) for rows, part in zip(np.split(values, ends[:-1]), parts, strict=True)])
-    return values
+    """The bulk reader's parts usually fill one array already."""
+    whole = parts[0].base
+    is_shared = isinstance(whole, np.ndarray) and all(part.base is whole for part in parts)
+    if whole is not None and is_shared and whole.shape == (sum(map(len, parts)), parts[0].shape[1]):
+        return whole
+    return np.concatenate(parts)
 
 
-def row_weight(tokens: list[str]) -> float:
+def _row_weight(tokens: list[str]) -> float:
     if not tokens:
         return 1.0
     weight = weight_in_braces(tokens)
@@ -199,7 +198,7 @@ def row_weight(tokens: list[str]) -> float:
     return weight
 
 
-def plain_numbers(tokens: list[str]) -> list[float] | None:
+def _plain_numbers(tokens: list[str]) -> list[float] | None:
     """All at once, if they keep to the syntax that Python and Java share."""
     characters = "".join(tokens)
     if characters.isascii() and not characters.encode().translate(None, _PLAIN_NUMBER_CHARACTERS):

@@ -13,11 +13,6 @@ _TOKEN = re.compile(r"""[^\x00-\x20,'"{}%]+|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*
 _CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "u001E": "\x1e"}
 
 
-def tokens_of(line: str) -> list[str]:
-    """A comment, if there is one, is the last token."""
-    return _TOKEN.findall(line)
-
-
 def token_lines(text: bytes, start: int, stop: int) -> Iterator[tuple[int, list[str]]]:
     """The offset and the tokens, less any comment, of each line that has some."""
     resume_at = start
@@ -42,7 +37,7 @@ def _end_of_continued_line(text: bytes, start: int, stop: int) -> int:
     return match.end() if match else stop
 
 
-def is_closed(token: str) -> bool:
+def _is_closed(token: str) -> bool:
     """False for quoted text that the end of the line cut short."""
     if token[0] not in QUOTES:
         return True
@@ -50,13 +45,9 @@ def is_closed(token: str) -> bool:
     return len(token) > 1 and token[-1] == token[0] and (len(inside) - len(inside.rstrip("\\"))) % 2 == 0
 
 
-def is_one_value(tokens: list[str]) -> bool:
-    return len(tokens) == 1 and tokens[0][0] != "%" and is_closed(tokens[0])
-
-
 def text_of(token: str) -> str:
     if token[0] in QUOTES:
-        token = token[1:-1] if is_closed(token) else token[1:]
+        token = token[1:-1] if _is_closed(token) else token[1:]
         if "\\" in token:
             token = re.sub(r"(?s)\\(?:([0-3][0-7]{2}|[0-7]{1,2})|(u001E|.))", _unescaped, token)
     return require_decoded(token)
