@@ -6,20 +6,22 @@ import sys
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 
 # Where these are set they hold BLAS back, which would flatter us against the libraries.
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
 
 
-def measured_row(case):
-    measured = case.measure()
+def measured_row(case, outcomes):
+    outcomes.append(measured := case.measure())
     return measured.row(case.title, case.target or measured.usual_target())
 
 
 def main(words):
     from benchmarks import interfaces, schemes
     from benchmarks.against_libraries import AgainstLibrary
+    from benchmarks.harness import SLOW_SECONDS
 
     def is_wanted(title):
         return not words or any(word.lower() in title.lower() for word in words)
@@ -31,14 +33,16 @@ def main(words):
             failed.append(title)
             print(f"| {title} | **failed**: {' '.join(str(failure).split())[:200]} |", flush=True)
 
-    failed = []
+    failed, outcomes = [], []
     names = (module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("cases"))]))
     cases = [*schemes.CASES, *(case for name in names for case in import_module(f"benchmarks.cases.{name}").CASES)]
     # Processes go first, while this one is small: a child's peak memory starts from its parent's.
     cases.sort(key=lambda case: isinstance(case, AgainstLibrary))
     print("| Work | Time | Peak memory | Peer | Ratio | Target |\n|---|---|---|---|---|---|")
     for case in (case for case in cases if is_wanted(case.title)):
-        show(case.title, partial(measured_row, case))
+        show(case.title, partial(measured_row, case, outcomes))
+    if slow := [each.ratio for each in outcomes if each.peer.startswith("Weka") and each.peer_seconds > SLOW_SECONDS]:
+        print(f"\nWeka took over {SLOW_SECONDS} s in {len(slow)} cases. Their median is at least {median(slow):.3g}x.")
     if subjects := [subject for subject in schemes.SUBJECTS if is_wanted(f"interfaces: {subject.scheme}")]:
         print(f"\n| Seconds | {' | '.join(interfaces.COMMANDS)} |\n|---|{'---|' * len(interfaces.COMMANDS)}")
         for subject in subjects:

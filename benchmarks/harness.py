@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 # Without a target of its own, a case must be as fast as Weka, and ten times as fast where Weka takes this long.
-SLOW_SECONDS, RATIO_WHERE_SLOW = 10, 10
+SLOW_SECONDS, RATIO_WHERE_SLOW, MEDIAN_WHERE_SLOW = 10, 10, 25
 WEKACLUST = [Path(sys.executable).with_name("wekaclust")]
 
 

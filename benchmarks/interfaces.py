@@ -24,6 +24,7 @@ def interface_row(subject):
         ["batch", runs],
         ["plot", "scatter", *line, "--output", FOLDER / "interfaces.png"],
     ]
+    Process([*WEKACLUST, *commands[1]])()  # fills the caches
     return f"| `{shlex.join(words)}`, {data.title} | {' | '.join(map(_timed, commands))} |"
 
 
@@ -39,5 +40,4 @@ def _harmless_variation(name):
 
 
 def _timed(arguments):
-    process = Process([*WEKACLUST, *arguments])
-    return f"{min(seconds_of(process) for _ in range(2)):.2f}"
+    return f"{seconds_of(Process([*WEKACLUST, *arguments])):.2f}"

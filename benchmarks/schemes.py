@@ -37,7 +37,7 @@ SUBJECTS = [
     Subject("XMeans -H 20 -I 9", MILLION, OLD_WEKA, "numbers"),
     Subject("CascadeSimpleKMeans", 100_000, None),
     Subject("sIB -N 10", 10_000, OLD_WEKA, "counts"),
-    Subject("CLOPE -R 2", 100_000, OLD_WEKA, "counts"),
+    Subject("CLOPE -R 2", 10_000, OLD_WEKA, "counts"),
     Subject("MakeDensityBasedClusterer", MILLION),
     Subject("FilteredClusterer -F weka.filters.unsupervised.attribute.Standardize", MILLION),
     Subject("ClassicKMeans -N 10", 100_000, None),

@@ -10,12 +10,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.datasets import Data
-from benchmarks.harness import RATIO_WHERE_SLOW, ROOT, SLOW_SECONDS, WEKACLUST, Measured, Process, Target, seconds_of
+from benchmarks.harness import (
+    MEDIAN_WHERE_SLOW,
+    RATIO_WHERE_SLOW,
+    ROOT,
+    SLOW_SECONDS,
+    WEKACLUST,
+    Measured,
+    Process,
+    Target,
+    seconds_of,
+)
 from wekaclust.scheme.registry import FULL_NAMES
 
 ORACLE = Path(os.environ.get("WEKA_ORACLE", ROOT.parent / "shared" / "oracle" / "weka"))
 WEKA, OLD_WEKA = "Weka", "Weka 3.6"
-_LONGEST_WAIT, _SECONDS_OF_ROUNDS, _MOST_ROUNDS = 40, 2.5, 15
+_USUAL_WAIT, _LONGEST_WAIT, _SECONDS_OF_ROUNDS, _MOST_ROUNDS = 30, 70, 2, 15
 
 
 @cache
@@ -48,7 +58,9 @@ class WholeRun(NamedTuple):
         if not self.peer:
             return Measured("", None, our_times[0], ours.peak_bytes)
         # Unless the case has a target, Weka is stopped once it has shown itself slow enough.
-        wait = None if self.target else min(_LONGEST_WAIT, 1.2 * max(SLOW_SECONDS, RATIO_WHERE_SLOW * our_times[0]))
+        for_median = min(_USUAL_WAIT, 1.2 * MEDIAN_WHERE_SLOW * our_times[0])
+        for_least = min(_LONGEST_WAIT, 1.2 * max(SLOW_SECONDS, RATIO_WHERE_SLOW * our_times[0]))
+        wait = None if self.target else max(for_median, for_least)
         weka, weka_times = Process([*java(self.peer), *line], wait), []
         while not weka_times or (sum(weka_times + our_times) < _SECONDS_OF_ROUNDS and len(weka_times) < _MOST_ROUNDS):
             weka_times.append(seconds_of(weka))

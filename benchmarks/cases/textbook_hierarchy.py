@@ -1,7 +1,6 @@
 """AGNES against fastcluster and, where R is installed, DIANA against its `cluster::diana`."""
 
 import shutil
-import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,9 @@ import numpy as np
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary, scaled
 from benchmarks.datasets import blobs
-from benchmarks.harness import Measured, Target, in_turn, seconds_of
+from benchmarks.harness import Measured, Process, Target, in_turn, seconds_of
 
+R_SECONDS = 20
 R_PROGRAM = """rows <- as.matrix(read.table(commandArgs(TRUE)))
 seconds <- system.time(tree <- cluster::diana(rows, keep.diss = FALSE, keep.data = FALSE))[["elapsed"]]
 cat(sprintf("%.17g", c(seconds, sort(tree$height))))"""
@@ -34,15 +34,19 @@ def agnes(link):
     return Measured("fastcluster", theirs, ours)
 
 
-def diana(rows):
-    values = blobs(rows, 10, 10)
+def in_r(values):
+    """R's time and heights, or None if it had to be stopped."""
     with tempfile.TemporaryDirectory() as folder:
         np.savetxt(path := Path(folder, "rows.txt"), scaled(values))
-        output = subprocess.run(["Rscript", "-e", R_PROGRAM, path], capture_output=True, check=True).stdout
-    theirs, *expected = map(float, output.split())
-    fit = partial(heights, "DIANA", values)
-    assert np.allclose(fit(), expected, rtol=1e-9, atol=0)
-    return Measured("R's cluster::diana", theirs, float(np.median([seconds_of(fit) for _ in range(3)])))
+        (process := Process(["Rscript", "-e", R_PROGRAM, path], R_SECONDS + 2))()  # two for starting and reading
+    return None if process.was_stopped else list(map(float, process.output.split()))
+
+
+def diana(rows):
+    values = blobs(rows, 10, 10)
+    assert np.allclose(heights("DIANA", values[:1000]), in_r(values[:1000])[1:], rtol=1e-9, atol=0)
+    theirs, ours = in_r(values), np.median([seconds_of(partial(heights, "DIANA", values)) for _ in range(3)])
+    return Measured("R's cluster::diana", theirs[0] if theirs else R_SECONDS, ours, was_stopped=not theirs)
 
 
 CASES = [
