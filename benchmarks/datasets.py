@@ -55,6 +55,10 @@ def blobs_file(rows, columns, centres, spread=1.5):
     return _file(f"blobs-{rows}x{columns}-{centres}-{spread}.arff", _write_blobs, rows, columns, centres, spread)
 
 
+def parquet_file(rows, columns, centres):
+    return _file(f"blobs-{rows}x{columns}-{centres}.parquet", _write_parquet, rows, columns, centres)
+
+
 def mixed_file(rows, ending="arff"):
     """14 numeric and 6 nominal columns with 2% missing. Half the labels need quotes."""
     return _file(f"mixed-{rows}.{ending}", _write_mixed, rows, ending)
@@ -87,6 +91,14 @@ def _header(kinds):
 def _write_blobs(path, *shape):
     values = blobs(*shape)
     np.savetxt(path, values, "%.4f", ",", header=_header(["numeric"] * values.shape[1]), comments="")
+
+
+def _write_parquet(path, *shape):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.table({f"a{place}": column for place, column in enumerate(blobs(*shape).T)})
+    pq.write_table(table, path, row_group_size=125_000, use_dictionary=False)
 
 
 def _write_mixed(path, rows, ending):

@@ -10,6 +10,7 @@ from tests.support import IRIS, ROOT
 
 LAYERS = [
     ["cli"],
+    ["spark"],
     ["report"],
     ["evaluation"],
     ["clusterers"],
@@ -48,4 +49,6 @@ def test_a_small_run_loads_no_heavy_library(scheme):
     command = [sys.executable, "-c", program, scheme, "-N", "3", "-t", IRIS, "-c", "last"]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Incorrectly clustered" in output
-    assert {"scipy", "numba", "llvmlite", "pyarrow", "rich", "matplotlib"}.isdisjoint(output.splitlines()[-1].split())
+    assert {"scipy", "numba", "llvmlite", "pyarrow", "rich", "matplotlib", "pyspark"}.isdisjoint(
+        output.splitlines()[-1].split()
+    )

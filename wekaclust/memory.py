@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from wekaclust.errors import DataError
 
+SPARK_ADVICE = "Cluster a sample of its rows, or use --spark, which reads it in partitions."
 _ALWAYS_FITS = 1 << 26
 
 

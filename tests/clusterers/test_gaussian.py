@@ -116,7 +116,7 @@ def test_threads_change_no_bit(threads):
     for count in (1, 3):
         threads(count)
         models.append(fit("-N 3 -I 3 -init random", rows))
-    assert len(steps.parts_of(rows, models[0].mixture.means)) > 1
+    assert len(steps.spans_of(rows, models[0].mixture.means)) > 1
     assert_same(models[0].mixture, models[1].mixture, 0)
 
 

@@ -85,7 +85,7 @@ def attempt(arguments: Sequence[str]) -> tuple[int, str]:
     except WekaclustError as failure:
         return BAD_INPUT, str(failure)
     except MemoryError:
-        return BAD_INPUT, "there is not enough memory for this run. Use fewer rows, attributes or clusters."
+        return BAD_INPUT, "there is not enough memory for this run. Use fewer rows, attributes or clusters, or --spark."
 
 
 def _invoke(arguments: list[str]) -> int:

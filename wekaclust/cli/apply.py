@@ -6,11 +6,11 @@ import click
 
 from wekaclust.cli import options as shared
 from wekaclust.cli.console import write_json, write_output
-from wekaclust.cli.results import output_paths
+from wekaclust.cli.request import read_rows, spark_of
+from wekaclust.cli.results import output_paths, save_rows
 from wekaclust.clusterers.model_file import load_saved
-from wekaclust.evaluation.modes import apply
+from wekaclust.evaluation.modes import apply, class_column_of
 from wekaclust.files import check_outputs
-from wekaclust.report.assignments import save_assignments
 from wekaclust.report.explorer import render_applied
 
 
@@ -22,13 +22,14 @@ from wekaclust.report.explorer import render_applied
     metavar="FILE",
     type=shared.FILE,
     required=True,
-    help="The new rows: ARFF or CSV; - is standard input.",
+    help="The new rows: ARFF, CSV, Parquet or a folder; - is standard input.",
 )
 @shared.class_option
 @shared.reading_options
 @shared.save_option
 @shared.json_option
 @shared.output_option
+@shared.spark_options
 def command(model_file: str, test: str, **given: Any) -> None:
     """Assign new rows with a model from `--save-model` or `java ... -d`, and count them.
 
@@ -40,10 +41,17 @@ def command(model_file: str, test: str, **given: Any) -> None:
     """
     check_outputs(output_paths(given), [model_file, test])
     saved = load_saved(model_file)
-    rows = shared.read_data(test, given, like=saved.model.attributes)
-    evaluation = apply(saved.model, rows, given["class_attribute"])
+    if spark := spark_of(given):
+        spark.check([test])
+    rows = read_rows(test, given, like=saved.model.attributes)
+    if spark:
+        from wekaclust.spark.runs import evaluate
+
+        evaluation = evaluate(saved.model, rows, class_column_of(rows.without_index(), given["class_attribute"]))
+    else:
+        evaluation = apply(saved.model, rows, given["class_attribute"])
     if given["save"] is not None:
-        save_assignments(evaluation, given["save"])
+        save_rows(saved.model, evaluation, given["save"])
     if given["json"]:
         from wekaclust.report.json_report import applied_document
 

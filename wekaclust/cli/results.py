@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wekaclust.cli import options as shared
+from wekaclust.clusterers.base import Model
+from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.evaluation.modes import Run
 from wekaclust.report.explorer import render
 
@@ -22,11 +24,26 @@ result_options = shared.options(
 
 
 def output_paths(given: dict[str, Any]) -> list[str | None]:
-    if given["save"] is not None:
+    if given["save"] is not None and given.get("spark") is not None:
+        from wekaclust.spark.saving import check_folder
+
+        check_folder(given["save"])
+    elif given["save"] is not None:
         from wekaclust.report.assignments import check_save_path
 
         check_save_path(given["save"])
     return [given.get(name) for name in ("save", "save_model", "html", "output")]
+
+
+def save_rows(model: Model, evaluation: Evaluation, path: str) -> None:
+    if evaluation.rows.is_in_parts:
+        from wekaclust.spark.saving import save_parts
+
+        save_parts(model, evaluation.rows, path)
+    else:
+        from wekaclust.report.assignments import save_assignments
+
+        save_assignments(evaluation, path)
 
 
 class Results:
@@ -55,9 +72,7 @@ class Results:
     def write_files(self) -> None:
         run, given = self._run, self._given
         if given["save"] is not None:
-            from wekaclust.report.assignments import save_assignments
-
-            save_assignments(run.evaluation, given["save"])
+            save_rows(run.fits[-1].model, run.evaluation, given["save"])
         if given["save_model"] is not None:
             from wekaclust.clusterers.model_file import save_model
 

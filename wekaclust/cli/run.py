@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from wekaclust.cli.console import write_json, write_output
+from wekaclust.cli.options import spark_options
 from wekaclust.cli.request import Request, data_options
 from wekaclust.cli.results import Results, output_paths, result_options
 from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
@@ -14,6 +15,7 @@ from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
 @scheme_argument
 @data_options
 @result_options
+@spark_options
 def command(words: tuple[str, ...], **given: Any) -> None:
     """Cluster a file and print the report of Weka's Explorer.
 

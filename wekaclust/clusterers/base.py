@@ -10,6 +10,7 @@ from wekaclust.data.finite import refuse_infinite
 from wekaclust.data.matching import match_by_name
 from wekaclust.distance.functions import Distance, EuclideanDistance
 from wekaclust.distance.space import Space
+from wekaclust.errors import OptionError
 from wekaclust.filters.missing import Fills
 from wekaclust.scheme.base import Scheme, parse_scheme
 from wekaclust.scheme.registry import CLUSTERER
@@ -27,6 +28,10 @@ class Clusterer(Scheme):
     def fit_incrementally(self, data: Dataset) -> "Model":
         """As Weka's command line trains: row by row in file order, where the scheme can be updated."""
         return self.fit(data)
+
+    def check_for_parts(self) -> None:
+        """Refuse, unless `fit` with these options takes rows that are kept in parts."""
+        raise OptionError(f"{self.name} does not run on Spark. Use SimpleKMeans, EM or GaussianMixture there.")
 
     def own_distance(self) -> Distance:
         """The distance that it is set to use, or else the usual one."""

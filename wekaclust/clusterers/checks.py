@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from wekaclust.arrays import Bools
 from wekaclust.data.dataset import DATE, NUMBER_KINDS, Dataset
 from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.errors import DataError, ignore_advice, shown
@@ -35,7 +34,7 @@ def check_training_data(
 
 
 def refuse_single_row(scheme: str, data: Dataset) -> None:
-    if data.weights.sum() <= 1 and data.columns_of(*NUMBER_KINDS):
+    if data.total_weight <= 1 and data.columns_of(*NUMBER_KINDS):
         raise DataError(f"{scheme} needs at least 2 rows, or weights that add up to more than 1, to find a deviation.")
 
 
@@ -49,12 +48,15 @@ def _check_kinds(scheme: str, data: Dataset, kinds: Sequence[str]) -> None:
 
 
 def _check_row_weights(scheme: str, data: Dataset, treatment: str) -> None:
-    if treatment == REFUSES_WEIGHTS:
-        row = int((data.weights != 1).argmax())
-        raise DataError(f"{scheme} takes no row weights, but row {row + 1} has {data.weights[row]:g}. Remove them.")
-    for row in np.flatnonzero(~((data.weights >= 0) & (data.weights < 1e100)))[:1]:
-        raise DataError(f"row {row + 1} has the weight {data.weights[row]:g}. A weight must be from 0 to below 1e100.")
+    def is_refused(part: Dataset, _: int = 0) -> Bools:
+        return part.weights != 1 if treatment == REFUSES_WEIGHTS else ~((part.weights >= 0) & (part.weights < 1e100))
+
+    (row,) = data.first_greatest(is_refused)
+    if is_refused(found := data.take([row])).any():
+        if treatment == REFUSES_WEIGHTS:
+            raise DataError(f"{scheme} takes no row weights, but row {row + 1} has {found.weights[0]:g}. Remove them.")
+        raise DataError(f"row {row + 1} has the weight {found.weights[0]:g}. A weight must be from 0 to below 1e100.")
     if treatment == IGNORES_WEIGHTS:
         note(f"{scheme} gives every row the same weight in its clusters, as in Weka.")
-    elif not data.weights.any():
+    elif not data.total_weight:
         raise DataError(f"{scheme} has no training rows of a weight above 0.")

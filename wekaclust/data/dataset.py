@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError
 from wekaclust.parallel import run_all
+
+T = TypeVar("T")
 
 NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = "numeric", "nominal", "string", "date", "relational"
 NUMBER_KINDS = (NUMERIC, DATE)
@@ -39,8 +42,13 @@ class Extremes(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Rows of doubles: NaN is missing, a label or a string is its index, and a date is milliseconds since 1970."""
+    """Rows of doubles: NaN is missing, a label or a string is its index, and a date is milliseconds since 1970.
 
+    Code that also serves rows kept in parts elsewhere, as on Spark, reaches them only through `each`, `derived` and
+    `take`. Rows in memory are the case of one part.
+    """
+
+    is_in_parts: ClassVar[bool] = False
     relation: str
     attributes: tuple[Attribute, ...]
     cells: Floats | SparseRows  # rows x attributes, in C order
@@ -89,6 +97,10 @@ class Dataset:
         return bool((self.weights != 1).any())
 
     @cached_property
+    def total_weight(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
     def extremes(self) -> Extremes:
         lowest = _reduce_columns(np.minimum, self.cells)
         has_missing = np.isnan(lowest)
@@ -102,6 +114,34 @@ class Dataset:
 
     def columns_of(self, *kinds: str) -> list[int]:
         return [column for column, attribute in enumerate(self.attributes) if attribute.kind in kinds]
+
+    def part_sizes(self) -> list[int]:
+        return [len(self)]
+
+    def each_from(self, function: Callable[["Dataset", int], T]) -> list[T]:
+        """The function of each part and the number of its first row, in order."""
+        return [function(self, 0)]
+
+    def each(self, function: Callable[["Dataset"], T]) -> list[T]:
+        return self.each_from(lambda part, _: function(part))
+
+    def derived(self, convert: Callable[["Dataset"], "Dataset"]) -> "Dataset":
+        """With each part converted."""
+        return convert(self)
+
+    def by_row(self, label: Callable[["Dataset"], Ints]) -> Ints:
+        """Labels for a model to keep. Rows in parts have none, since they would not fit."""
+        return label(self)
+
+    def first_greatest(self, measure: Callable[["Dataset", int], Floats | Bools]) -> Ints:
+        """For each line of the measure, which has a column for each row of a part: the first row at its greatest."""
+
+        def of_part(part: Dataset, first: int) -> list[tuple[Floats, Ints]]:
+            lines = np.atleast_2d(measure(part, first))
+            return [(lines.max(axis=1), first + lines.argmax(axis=1))] if len(part) else []
+
+        greatest, rows = map(np.array, zip(*chain.from_iterable(self.each_from(of_part)), strict=True))
+        return rows[greatest.argmax(axis=0), np.arange(rows.shape[1])]
 
     def take(self, rows: Ints | Sequence[int]) -> "Dataset":
         rows = np.asarray(rows, dtype=np.int64)

@@ -19,7 +19,7 @@ def refuse_infinite(data: Dataset) -> None:
 
 def refuse_large(scheme: str, data: Dataset, squared: bool) -> None:
     """Refuse values whose sums, or sums of squares, would overflow."""
-    room = LARGEST_DOUBLE / (2 * max(data.weights.sum(), len(data), 1))
+    room = LARGEST_DOUBLE / (2 * max(data.total_weight, len(data), 1))
     limit = (
         min(math.sqrt(room / (2 * max(1, len(data.attributes)))), room / math.sqrt(LARGEST_DOUBLE)) if squared else room
     )

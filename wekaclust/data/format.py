@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wekaclust.data.dataset import Attribute
+from wekaclust.data.dataset import NOMINAL, Attribute
+from wekaclust.data.ranges import Columns, find_columns, listed
 
 
 class Declared(NamedTuple):
@@ -28,3 +29,26 @@ class Format(NamedTuple):
     single_quotes: bool = True  # whether '...' may quote a value, as Weka writes CSV
     as_weka: bool = False  # for Weka's command line: a first row is the header, and the index counts as a column
     mixed_as_string: bool = False  # CSVLoader's rule for a column of numbers with some text
+
+    @classmethod
+    def of(
+        cls,
+        encoding: str,
+        nominal: Columns,
+        ignore: Columns,
+        separator: str | None,
+        header: bool | None,
+        decimal_mark: str | None,
+        missing: Sequence[str],
+        like: Sequence[Attribute] | None,
+    ) -> "Format":
+        """From the command line's options."""
+        declared = [Declared(columns, Attribute("", NOMINAL), "--nominal") for columns in listed(nominal)]
+        return cls(encoding, separator, header, decimal_mark, ("?", *missing), declared, listed(ignore), like)
+
+
+def carried_names(names: Sequence[str], form: Format) -> set[str]:
+    """Those of a file's columns that are only carried along."""
+    if form.like is not None:
+        return set(names).difference(each.name for each in form.like)
+    return {names[column] for column in find_columns(form.ignored, names, "--ignore")}

@@ -10,11 +10,11 @@ from typing import BinaryIO, NamedTuple
 from wekaclust.data import limits
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.files import FilePath, failures_reading
-from wekaclust.memory import require_memory, size_text
+from wekaclust.memory import SPARK_ADVICE, require_memory, size_text
 
 STANDARD_INPUT = "-"
 ENCODING_ADVICE = "Name the file's encoding with --encoding (gbk, cp1252, utf-16, ...)."
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _PIECE_BYTES = 1 << 22
 _MEMORY_PER_BYTE = 3  # the text, and its numbers twice
 
@@ -59,9 +59,13 @@ def load(path: FilePath, encoding: str) -> Source:
                 status = os.fstat(file.fileno())
                 _require_room(status.st_size, name)
                 content = file.read() if stat.S_ISREG(status.st_mode) else _streamed(file, name)
-    if content.startswith(_GZIP_MAGIC):
+    if content.startswith(GZIP_MAGIC):
         content = _unpacked(content, name)
-    source = Source(name, _as_utf8(content, encoding, name).removeprefix(codecs.BOM_UTF8))
+    return utf8_source(name, _as_utf8(content, encoding, name))
+
+
+def utf8_source(name: str, content: bytes) -> Source:
+    source = Source(name, content.removeprefix(codecs.BOM_UTF8))
     _check_lines(source)
     return source
 
@@ -76,7 +80,7 @@ def _streamed(stream: BinaryIO | io.BufferedIOBase, name: str, most: int = sys.m
 
 
 def _require_room(size: int, name: str) -> None:
-    require_memory(_MEMORY_PER_BYTE * size, f"reading {name}", "Cluster a sample of its rows.")
+    require_memory(_MEMORY_PER_BYTE * size, f"reading {name}", SPARK_ADVICE)
 
 
 def _unpacked(packed: bytes, name: str) -> bytes:

@@ -1,5 +1,7 @@
 """Sums, label counts and deviations for groups of rows, each taken in Weka's order."""
 
+from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,13 @@ class Groups(NamedTuple):
     def whole(cls, data: Dataset) -> "Groups":
         return cls.of(np.zeros(len(data), dtype=np.int64), 1)
 
+    def of_only_part(self, _: Dataset) -> "Groups":
+        """A `Grouping` for rows in memory."""
+        return self
+
+
+Grouping = Callable[[Dataset], Groups]  # of a part of the rows
+
 
 class Tally(NamedTuple):
     """Weighted totals, a row for each group. Tallies of separate rows add up."""
@@ -41,6 +50,10 @@ class Tally(NamedTuple):
         nominal, slots = label_slots(data)
         shape = (groups, len(data.attributes))
         return cls(np.zeros(groups), np.zeros(shape), np.zeros(shape), np.zeros((groups, slots[-1])), nominal, slots)
+
+    def plus(self, other: "Tally") -> "Tally":
+        sizes, sums, present, counts = map(np.add, self[:4], other[:4])
+        return Tally(sizes, sums, present, counts, self.nominal, self.slots)
 
     def of_groups(self, groups: Ints) -> "Tally":
         sizes, sums, present, counts = (each.take(groups, axis=0) for each in self[:4])
@@ -71,15 +84,37 @@ def tally(data: Dataset, groups: Groups) -> Tally:
     return totals
 
 
+def whole_tally(data: Dataset) -> Tally:
+    return reduce(Tally.plus, data.each(lambda part: tally(part, Groups.whole(part))))
+
+
 def tally_task(data: Dataset, groups: Groups, totals: Tally) -> Task:
     """A task that writes `totals` afresh."""
     return _tally.bind(len(data) * (5 + len(totals.nominal)), data.values, data.weights, groups, totals)
 
 
-def deviations(data: Dataset, groups: Groups) -> Floats:
+class _Spread(NamedTuple):
+    """Groups x attributes, of the values present."""
+
+    weight: Floats
+    means: Floats
+    squares: Floats  # about those
+
+    @classmethod
+    def of(cls, data: Dataset, groups: Groups) -> "_Spread":
+        weight, means, squares = np.zeros((3, groups.total, len(data.attributes)))
+        _run_welford.run(12 * len(data), data.values, data.weights, groups, weight, means, squares)
+        return cls(weight, means, squares)
+
+    def plus(self, other: "_Spread") -> "_Spread":
+        weight, gap = self.weight + other.weight, other.means - self.means
+        step = gap * (other.weight / np.where(weight > 0, weight, 1))
+        return _Spread(weight, self.means + step, self.squares + other.squares + self.weight * gap * step)
+
+
+def deviations(data: Dataset, grouping: Grouping = Groups.whole) -> Floats:
     """Groups x attributes: the weighted sample deviation, or NaN where the weight present is at most 1."""
-    weight, mean, squares = np.zeros((3, groups.total, len(data.attributes)))
-    _run_welford.run(12 * len(data), data.values, data.weights, groups, weight, mean, squares)
+    weight, _, squares = reduce(_Spread.plus, data.each(lambda part: _Spread.of(part, grouping(part))))
     with np.errstate(all="ignore"):
         return np.where(weight > 1, np.sqrt(np.maximum(squares / (weight - 1), 0)), np.nan)
 

@@ -1,6 +1,7 @@
 """What a model makes of some rows: counts, the log likelihood, and classes against clusters."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,33 +40,54 @@ def check_class(data: Dataset, column: int) -> None:
     if attribute.kind != NOMINAL:
         fix = f" If its values are labels, add --nominal {shell_word(attribute.name)}." * (attribute.kind == NUMERIC)
         raise DataError(f"the class must be nominal, but {shown(attribute.name)} is {attribute.kind}.{fix}")
-    if len(data) and np.isnan(data.select([column]).values).all():
+    if len(data) and np.isnan(data.select([column]).extremes.lowest[0]):
         raise DataError(f"no row has a value for the class {shown(attribute.name)}.")
 
 
+class Counts(NamedTuple):
+    """Of some rows. Those of separate rows add up."""
+
+    clusters: Ints
+    log_density: float | None  # summed over the clustered rows
+    classes: Ints | None  # clusters x classes
+
+    @classmethod
+    def of(cls, rows: Dataset, assignment: Assignment, cluster_count: int, class_column: int | None) -> "Counts":
+        labels, log_density, classes = assignment.labels, None, None
+        is_clustered = labels != UNCLUSTERED
+        if assignment.log_densities is not None:
+            log_density = ordered_sum(assignment.log_densities[is_clustered])
+        if class_column is not None and cluster_count:
+            values, width = rows.select([class_column]).values[:, 0], len(rows.attributes[class_column].labels)
+            is_scored = is_clustered & ~np.isnan(values)
+            pairs = labels[is_scored] * width + values[is_scored].astype(np.int64)
+            classes = np.bincount(pairs, minlength=cluster_count * width).reshape(cluster_count, -1)
+        return cls(np.bincount(labels[is_clustered], minlength=cluster_count), log_density, classes)
+
+    def plus(self, other: "Counts") -> "Counts":
+        pairs: Iterable[tuple[Any, Any]] = zip(self, other, strict=True)
+        return Counts._make(None if ours is None else ours + theirs for ours, theirs in pairs)
+
+    def evaluation(self, rows: Dataset, assignment: Assignment, class_column: int | None) -> Evaluation:
+        clustered, log_likelihood, classes = int(self.clusters.sum()), None, None
+        if self.log_density is not None:
+            log_likelihood = float(self.log_density) / clustered if clustered else np.nan
+        if class_column is not None and self.classes is not None:
+            classes = _classes_to_clusters(rows.attributes[class_column], self.classes, len(rows))
+        return Evaluation(rows, assignment, self.clusters, len(rows) - clustered, log_likelihood, classes)
+
+
 def evaluate(rows: Dataset, assignment: Assignment, cluster_count: int, class_column: int | None = None) -> Evaluation:
-    is_clustered = assignment.labels != UNCLUSTERED
-    clustered = int(np.count_nonzero(is_clustered))
-    counts = np.bincount(assignment.labels[is_clustered], minlength=cluster_count)
-    log_likelihood = classes = None
-    if assignment.log_densities is not None:
-        log_likelihood = ordered_sum(assignment.log_densities[is_clustered]) / clustered if clustered else np.nan
-    if class_column is not None and cluster_count:
-        classes = _classes_to_clusters(rows.select([class_column]), assignment.labels, cluster_count)
-    return Evaluation(rows, assignment, counts, len(rows) - clustered, log_likelihood, classes)
+    return Counts.of(rows, assignment, cluster_count, class_column).evaluation(rows, assignment, class_column)
 
 
-def _classes_to_clusters(classes: Dataset, labels: Ints, cluster_count: int) -> ClassesToClusters:
-    (attribute,), values = classes.attributes, classes.values[:, 0]
-    is_scored = (labels != UNCLUSTERED) & ~np.isnan(values)
-    pairs = labels[is_scored] * len(attribute.labels) + values[is_scored].astype(np.int64)
-    counts = np.bincount(pairs, minlength=cluster_count * len(attribute.labels)).reshape(cluster_count, -1)
+def _classes_to_clusters(attribute: Attribute, counts: Ints, row_count: int) -> ClassesToClusters:
     mapping = map_classes(counts)
-    scored = len(pairs)
+    scored = int(counts.sum())
     incorrect = scored - sum(int(counts[pair]) for pair in enumerate(mapping) if pair[1] != NO_CLASS)
-    if 0 < scored < len(labels):
+    if 0 < scored < row_count:
         note(
-            f"as in Weka, the error rate is over all {len(labels)} rows. Only {scored} have a class and a cluster, "
+            f"as in Weka, the error rate is over all {row_count} rows. Only {scored} have a class and a cluster, "
             f"and of those {fixed(incorrect / scored * 100, 4)} % are incorrect."
         )
     return ClassesToClusters(attribute, counts, mapping, incorrect)

@@ -9,7 +9,7 @@ from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.base import UNCLUSTERED, Geometry
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.finite import refuse_large
-from wekaclust.data.statistics import Groups, tally
+from wekaclust.data.statistics import Groups, tally, whole_tally
 from wekaclust.evaluation.agreement import Agreement, agreement
 from wekaclust.evaluation.modes import Run
 from wekaclust.evaluation.silhouette import Silhouettes, silhouettes
@@ -66,7 +66,7 @@ def measure(run: Run) -> Metrics:
     indices["sse"] = within = float(to_own_mean @ to_own_mean)
     found = None
     if 1 < len(clusters) < len(rows):
-        to_overall = space.distances(tally(rows, Groups.whole(rows)).centres(), means)[0]
+        to_overall = space.distances(whole_tally(rows).centres(), means)[0]
         spread = float(sizes @ to_overall**2) / (len(clusters) - 1)
         indices["calinski_harabasz"] = spread / (within / (len(rows) - len(clusters))) if within else 1.0
         indices["davies_bouldin"] = _davies_bouldin(np.bincount(labels, to_own_mean) / sizes, between)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from wekaclust.arrays import Ints
 from wekaclust.clusterers.base import Clusterer, Model, parse
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import Dataset
@@ -26,6 +27,13 @@ class Mode(NamedTuple):
     split: int | None
     class_column: int | None
     ignored: tuple[int, ...]  # ascending
+
+    @classmethod
+    def of(
+        cls, data: Dataset, test: Dataset | None, split: int | None, class_attribute: str | int | None, ignore: Columns
+    ) -> "Mode":
+        ignored = find_columns(listed(ignore), data.names, "--ignore")
+        return cls(test, split, class_column_of(data, class_attribute), tuple(ignored))
 
 
 class Fit(NamedTuple):
@@ -78,8 +86,7 @@ def run(
     data = as_read.without_index()
     if test is not None and not isinstance(test, Dataset):
         test = Dataset.from_array(test, data.attributes)
-    ignored = find_columns(listed(ignore), data.names, "--ignore")
-    mode = Mode(test, split, _class_column(data, class_attribute), tuple(ignored))
+    mode = Mode.of(data, test, split, class_attribute, ignore)
     train = training_rows(data, mode)
     test_rows = None if test is None else match_by_name(test, train.attributes)  # a mismatch shows before the fit
     if split is not None:
@@ -89,7 +96,14 @@ def run(
         assignment = model.score_training(train) if test_rows is None else model.score(test_rows)
         evaluation = evaluate(data if test is None else test, assignment, model.cluster_count, mode.class_column)
         evaluation = evaluation._replace(rows=as_read) if test is None else evaluation
-    note_identifiers(fits[0].model, train)
+    return finished_run(clusterer, data, mode, fits, evaluation)
+
+
+def finished_run(clusterer: Clusterer, data: Dataset, mode: Mode, fits: tuple[Fit, ...], evaluation: Evaluation) -> Run:
+    """With the notes that it calls for."""
+    if len(fits) > 1 and clusterer.inherits_in_weka(fits[0].model, fits[1].model):
+        note_difference("the split's model starts from the scheme as given, not from what the first build left behind.")
+    note_identifiers(fits[0].model, fits[0].rows)
     if evaluation.log_likelihood is not None and evaluation.unclustered:
         note_difference("the log likelihood is that of the clustered rows, where Weka's is NaN.")
     return Run(clusterer, data, mode, fits, evaluation)
@@ -98,7 +112,7 @@ def run(
 def apply(model: Model, rows: Dataset, class_attribute: str | int | None = None) -> Evaluation:
     """Assign new rows, whose attributes are matched by name, and count them."""
     table = rows.without_index()
-    return evaluate(table, model.score(rows), model.cluster_count, _class_column(table, class_attribute))._replace(
+    return evaluate(table, model.score(rows), model.cluster_count, class_column_of(table, class_attribute))._replace(
         rows=rows
     )
 
@@ -129,20 +143,23 @@ def timed_fit(clusterer: Clusterer, rows: Dataset) -> Fit:
     return Fit(model, time.perf_counter() - start, rows)
 
 
-def _class_column(data: Dataset, wanted: str | int | None) -> int | None:
+def class_column_of(data: Dataset, wanted: str | int | None) -> int | None:
     if wanted is None:
         return None
     check_class(data, column := find_column(wanted, data.names, "-c"))
     return column
 
 
+def split_rows(count: int, percent: int) -> tuple[Ints, Ints]:
+    """Those for training and those for the test."""
+    order, training = JavaRandom(_SPLIT_SEED).permutation(count), count * int(percent) // 100
+    if count and not training:
+        raise DataError(f"--split {percent} leaves no training rows of the {count}.")
+    return order[:training], order[training:]
+
+
 def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, percent: int) -> tuple[tuple[Fit, ...], Evaluation]:
-    order = JavaRandom(_SPLIT_SEED).permutation(len(data))
-    count = len(data) * int(percent) // 100
-    if len(data) and not count:
-        raise DataError(f"--split {percent} leaves no training rows of the {len(data)}.")
-    full, part = timed_fit(clusterer, train), timed_fit(clusterer, train.take(order[:count]))
-    if clusterer.inherits_in_weka(full.model, part.model):
-        note_difference("the split's model starts from the scheme as given, not from what the first build left behind.")
-    assignment = part.model.score(train.take(order[count:]))
-    return (full, part), evaluate(data.take(order[count:]), assignment, part.model.cluster_count)
+    for_training, for_test = split_rows(len(data), percent)
+    full, part = timed_fit(clusterer, train), timed_fit(clusterer, train.take(for_training))
+    assignment = part.model.score(train.take(for_test))
+    return (full, part), evaluate(data.take(for_test), assignment, part.model.cluster_count)

@@ -7,7 +7,7 @@ import numpy as np
 from wekaclust.arrays import Bools, Floats
 from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_infinite, refuse_large
-from wekaclust.data.statistics import Groups, deviations, tally
+from wekaclust.data.statistics import deviations, whole_tally
 from wekaclust.errors import shown
 from wekaclust.filters.base import Filter, Transform, class_too_option, unchecked_option
 from wekaclust.progress import note_difference
@@ -66,7 +66,7 @@ class Center(Filter):
 
     def learn(self, data: Dataset, class_column: int | None) -> Scaling:
         is_scaled = _scaled_columns(self.name, data, None if self.class_too else class_column)
-        means = np.nan_to_num(tally(data, Groups.whole(data)).centres()[0])
+        means = np.nan_to_num(whole_tally(data).centres()[0])
         return Scaling(self, is_scaled, means, self._widths(data))
 
     def _widths(self, data: Dataset) -> Floats:
@@ -78,7 +78,7 @@ class Standardize(Center):
 
     def _widths(self, data: Dataset) -> Floats:
         refuse_large(self.name, data, squared=True)
-        spread = deviations(data, Groups.whole(data))[0]
+        spread = deviations(data)[0]
         return np.where(spread > 0, spread, 1)
 
 

@@ -64,7 +64,7 @@ class MakeDensityBasedClusterer(Clusterer):
         is_empty = totals.sizes[:, None] <= 0
         means = np.where(is_empty, 0, totals.centres())
         spread = np.sqrt(_squared_errors(rows, groups, means) / np.where(is_empty, 1, totals.sizes[:, None]))
-        least, overall = self.min_deviation, deviations(rows, Groups.whole(rows))[0]
+        least, overall = self.min_deviation, deviations(rows)[0]
         spread = np.where(spread <= least, np.where(overall <= least, least, overall), spread)
         spread = np.where(is_empty, LARGEST_DOUBLE, spread)
         if not (spread[:, rows.columns_of(*NUMBER_KINDS)] > 0).all():

@@ -99,7 +99,7 @@ class Expectation:
     def __init__(self, densities: Densities, rows: Dataset) -> None:
         (count, width), clusters = rows.values.shape, len(densities.priors)
         purpose = f"the probabilities of {count:,} rows in {clusters:,} clusters"
-        require_memory(8 * count * clusters, purpose, "Ask for fewer clusters.")
+        require_memory(8 * count * clusters, purpose, "Ask for fewer clusters, or use --spark.")
         self.responsibilities = np.zeros((clusters, count))
         self.log_densities = np.zeros(count)
         # For each column, its place among the numeric ones or the complement of its place among the nominal.

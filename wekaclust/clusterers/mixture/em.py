@@ -17,7 +17,7 @@ from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_large
 from wekaclust.data.folds import folds
-from wekaclust.data.statistics import Groups, deviations
+from wekaclust.data.statistics import deviations
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.filters.missing import Fills
 from wekaclust.jit import expect_steps
@@ -74,7 +74,7 @@ class EM(Clusterer):
         fills = Fills.learn(data)
         filled = fills.apply(data)
         offsets = self._offsets(filled)
-        rows = replace(filled, cells=filled.values - offsets) if offsets.any() else filled
+        rows = filled.mapped(lambda values: values - offsets) if offsets.any() else filled
         if self.debug:
             trace(f"Seed: {self.seed}\nNumber of instances: {len(rows)}\nNumber of atts: {len(rows.attributes)}\n\n")
         clusters = self.clusters if self.clusters > 0 else self._cross_validate(rows)
@@ -89,22 +89,30 @@ class EM(Clusterer):
             note(f"EM failed {mixture.failures} times and, as in Weka, went on with {count} of {clusters} clusters.")
         # Weka's options show a cluster lost to failures, but not one that k-means could not fill.
         scheme = replace(self, clusters=count) if mixture.failures and count < self.clusters else self
-        labels = densities.score(filled).labels
+        labels = filled.by_row(lambda part: densities.score(part).labels)
         return EMModel(scheme, data.attributes, count, labels, densities, fills, mixture.iterations)
+
+    def check_for_parts(self) -> None:
+        if self.clusters < 0:
+            raise OptionError(
+                "EM: on Spark it needs -N. Choose that on a sample, or use GaussianMixture, which has BIC."
+            )
+        if self.debug:
+            raise OptionError("EM: -output-debug-info lists every row, which Spark cannot. Leave it out.")
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         return first.cluster_count < second.cluster_count <= self.clusters
 
     def _offsets(self, rows: Dataset) -> Floats:
         """What to subtract from attributes that lie so far from 0 that Weka's variance would cancel."""
-        spread = deviations(rows, Groups.whole(rows))[0]
+        spread = deviations(rows)[0]
         offsets = np.zeros(len(spread))
         means = Fills.learn(rows).values
         for column in rows.columns_of(*NUMBER_KINDS):
             name, magnitude = shown(rows.attributes[column].name), abs(means[column])
             is_far = magnitude > _DEVIATIONS_FROM_ZERO_TO_SHIFT * spread[column]
             if is_far and (spread[column] > 0 or magnitude * _NOISE_OF_RAW_SUMS > self.min_deviation):
-                offsets[column] = rows.values[rows.weights.argmax(), column]
+                offsets[column] = rows.take(rows.first_greatest(lambda part, _: part.weights)).values[0, column]
                 note_difference(
                     f"{name} lies far from 0 for its spread, so it is shifted before its variance is taken."
                 )

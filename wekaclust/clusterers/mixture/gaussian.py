@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Floats
+from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.base import Assignment, Clusterer, Model
 from wekaclust.clusterers.checks import USES_WEIGHTS, check_training_data, refuse_single_row
 from wekaclust.clusterers.mixture import gaussian_starts as starts
@@ -81,14 +81,14 @@ class GaussianMixture(Clusterer):
         self.check(data)
         fills = Fills.learn(data)
         filled = fills.apply(data)
-        rows = filled if data.weights.all() else filled.take(np.flatnonzero(data.weights))
+        rows = filled.derived(_without_weightless) if data.is_weighted else filled
         fits = [self._fit_from(start, rows) for start in self._starts(rows)]
         trial, (mixture, iterations, is_converged) = min(fits, key=lambda fit: fit[0].bic)
         model = GaussianModel(
             scheme=self,
             attributes=data.attributes,
             cluster_count=trial.clusters,
-            labels=steps.assignment(mixture, filled).labels,
+            labels=filled.by_row(lambda part: steps.assignment(mixture, part).labels),
             mixture=mixture,
             fills=fills,
             iterations=iterations,
@@ -97,6 +97,9 @@ class GaussianMixture(Clusterer):
         )
         self._note_doubts(model, rows)
         return model
+
+    def check_for_parts(self) -> None:
+        """Every option serves."""
 
     def check(self, data: Dataset) -> None:
         if nominal := [data.names[column] for column in data.columns_of(NOMINAL)]:
@@ -123,7 +126,7 @@ class GaussianMixture(Clusterer):
         filled = 0
         for clusters in [most] if self.clusters > 0 else range(1, most + 1):
             if clusters == 1:
-                start = steps.from_responsibilities(self.form, rows, np.ones((1, len(rows))))
+                start = steps.from_responsibilities(self.form, rows, lambda part, _: np.ones((1, len(part))))
             elif self.init == RANDOM:
                 start = starts.from_random(self.form, rows, clusters, self.seed)
             else:
@@ -134,16 +137,16 @@ class GaussianMixture(Clusterer):
             yield start
 
     def _require_memory(self, rows: Dataset, clusters: int) -> None:
-        width = len(rows.attributes)
-        purpose = f"a mixture of {clusters:,} clusters on {len(rows):,} rows by {width:,} attributes"
-        size = steps.bytes_needed(self.form, len(rows), clusters, width)
-        require_memory(size, purpose, "Use -C diagonal, fewer clusters or fewer attributes.")
+        count, width = max(rows.part_sizes()), len(rows.attributes)
+        purpose = f"a mixture of {clusters:,} clusters on {count:,} rows by {width:,} attributes"
+        size = steps.bytes_needed(self.form, count, clusters, width)
+        require_memory(size, purpose, "Use -C diagonal, fewer clusters or attributes, or --spark.")
 
     def _fit_from(self, start: Parameters, rows: Dataset) -> tuple[Trial, Outcome]:
-        gather = partial(steps.statistics_of_parts, steps.parts_of(rows, start.means))
+        gather = partial(steps.gathered, rows)
         outcome = steps.converge(start, gather, self.least_gain, self.max_iterations)
         total, free = gather(outcome.parameters).log_likelihood, self.form.free_parameters(*start.means.shape)
-        return Trial(len(start.weights), total, free, free * math.log(rows.weights.sum()) - 2 * total), outcome
+        return Trial(len(start.weights), total, free, free * math.log(rows.total_weight) - 2 * total), outcome
 
     def _note_doubts(self, model: "GaussianModel", rows: Dataset) -> None:
         if model.cluster_count < self.clusters:
@@ -153,7 +156,7 @@ class GaussianMixture(Clusterer):
         if not model.is_converged:
             note(f"{self.name} had not converged after {self.max_iterations} iterations. Raise -I to go on.")
         fewest_rows = {FULL: len(rows.attributes) + 1, TIED: 1}.get(self.covariance, 2)
-        sizes = np.bincount(model.labels[model.labels >= 0], minlength=model.cluster_count)
+        sizes = np.sum(rows.each(partial(_sizes, model.mixture)), axis=0)
         for cluster in np.flatnonzero((sizes < fewest_rows) & (sizes > 0))[:1]:
             note(
                 f"cluster {cluster} has too few rows for its covariance, which inflates the likelihood. "
@@ -237,6 +240,15 @@ class GaussianModel(Model):
             title = "Covariances of every cluster" if form.kind == TIED else f"Covariances of cluster {cluster}"
             lines = [[f"{row + 1} {name}", *_figures(matrix[row, : row + 1])] for row, name in enumerate(names)]
             yield _table([[title, *(str(column + 1) for column in range(len(names)))], *lines])
+
+
+def _without_weightless(rows: Dataset) -> Dataset:
+    return rows if rows.weights.all() else rows.take(np.flatnonzero(rows.weights))
+
+
+def _sizes(mixture: Parameters, rows: Dataset) -> Ints:
+    labels = steps.assignment(mixture, rows).labels
+    return np.bincount(labels[labels >= 0], minlength=len(mixture.weights))
 
 
 def _figures(values: Floats) -> list[str]:

@@ -19,13 +19,22 @@ _KEYS = ("weights", "means", "covariances")
 def from_kmeans(form: Form, rows: Dataset, clusters: int, seeds: range) -> Parameters:
     """From the best run, on scaled attributes so that units do not matter. It may fill fewer clusters than asked."""
     kmeans = SimpleKMeans(clusters=clusters, init=PLUS_PLUS, max_iterations=_KMEANS_ITERATIONS)
-    labels = min(kmeans.partitions(rows, kmeans.distance.fit(rows), seeds), key=lambda run: run.error).labels
-    return from_responsibilities(form, rows, 1.0 * (np.flatnonzero(np.bincount(labels))[:, None] == labels))
+    space = kmeans.distance.fit(rows)
+    centres = min(kmeans.partitions(rows, space, seeds), key=lambda run: run.error).converged.centres
+    filled = np.unique(np.concatenate(rows.each(lambda part: np.unique(space.nearest(centres, part).labels))))
+    return from_responsibilities(form, rows, lambda part, _: filled[:, None] == space.nearest(centres, part).labels)
 
 
 def from_random(form: Form, rows: Dataset, clusters: int, seed: int) -> Parameters:
-    shares = np.random.default_rng(seed % 2**32).random((clusters, len(rows)))
-    return from_responsibilities(form, rows, shares / shares.sum(axis=0))
+    count = len(rows)
+
+    def shares(part: Dataset, first: int) -> Floats:
+        """The part's columns of one stream that fills clusters x rows."""
+        streams = (np.random.PCG64(seed % 2**32).advance(cluster * count + first) for cluster in range(clusters))
+        drawn = np.array([np.random.Generator(stream).random(len(part)) for stream in streams])
+        return drawn / drawn.sum(axis=0)
+
+    return from_responsibilities(form, rows, shares)
 
 
 def from_file(form: Form, rows: Dataset, path: str) -> Parameters:
@@ -40,9 +49,10 @@ def from_file(form: Form, rows: Dataset, path: str) -> Parameters:
         wanted = "symmetric and positive definite" if form.has_correlations else "above 0"
         raise DataError(f"{path}: the covariances must be {wanted}.")
     start = Parameters.of(form, weights / weights.sum(), means, covariances)
+    least = np.min(rows.each(lambda part: np.min(np.asarray(assignment(start, part).log_densities), initial=0)))
     with np.errstate(over="ignore"):
-        reach = np.abs(means).max() ** 2 * rows.weights.sum() + assignment(start, rows).log_densities
-    if not np.isfinite(reach).all():
+        reach = np.abs(means).max() ** 2 * rows.total_weight + least
+    if not np.isfinite(reach):
         raise DataError(f"{path}: the clusters lie too far from the rows to start from. Check the means and units.")
     return start
 

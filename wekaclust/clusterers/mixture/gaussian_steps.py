@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Floats
+from wekaclust.arrays import Bools, Floats
 from wekaclust.clusterers.base import UNCLUSTERED, Assignment
 from wekaclust.data.dataset import Dataset
 from wekaclust.parallel import run_all
 from wekaclust.progress import track
 
 FULL, TIED, DIAGONAL, SPHERICAL = KINDS = ("full", "tied", "diagonal", "spherical")
-_BLOCK_CELLS, _FEWEST_BLOCK_ROWS, _FEWEST_PART_BLOCKS, _MOST_PARTS = 1 << 17, 128, 4, 32
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS, _FEWEST_SPAN_BLOCKS, _MOST_SPANS = 1 << 17, 128, 4, 32
 _ROUNDING = 2.0**-42  # well above the relative error of a sum of products
 
 
@@ -137,35 +137,43 @@ def converge(start: Parameters, gather: Callable[[Parameters], Statistics], leas
     """`gather` gives the statistics of all the rows, wherever they are kept."""
     parameters, before = start, -math.inf
     for iteration in track(range(1, limit + 1), f"Fitting {len(start.weights)} Gaussians"):
-        gathered = gather(parameters)
-        parameters, per_row = update(gathered), gathered.log_likelihood / gathered.sizes.sum()
+        sums = gather(parameters)
+        parameters, per_row = update(sums), sums.log_likelihood / sums.sizes.sum()
         if per_row - before < least_gain:
             return Outcome(parameters, iteration, True)
         before = per_row
     return Outcome(parameters, limit, False)
 
 
-def parts_of(rows: Dataset, means: Floats) -> list[Dataset]:
+def gathered(rows: Dataset, parameters: Parameters) -> Statistics:
+    def of_part(part: Dataset) -> Statistics:
+        tasks = [partial(statistics, parameters, span) for span in spans_of(part, parameters.means)]
+        return reduce(Statistics.plus, run_all(tasks))
+
+    return reduce(Statistics.plus, rows.each(of_part))
+
+
+def spans_of(rows: Dataset, means: Floats) -> list[Dataset]:
     """Work for threads. The cuts ignore how many there are, so the sums do too."""
-    count = _part_count(len(rows), means.size)
-    spans = (slice(*ends) for ends in pairwise(len(rows) * part // count for part in range(count + 1)))
+    count = _span_count(len(rows), means.size)
+    spans = (slice(*ends) for ends in pairwise(len(rows) * span // count for span in range(count + 1)))
     return [replace(rows, cells=rows.values[span], weights=rows.weights[span], written_sparse=None) for span in spans]
 
 
-def statistics_of_parts(parts: list[Dataset], parameters: Parameters) -> Statistics:
-    return reduce(Statistics.plus, run_all([partial(statistics, parameters, part) for part in parts]))
-
-
-def from_responsibilities(form: Form, rows: Dataset, shares: Floats) -> Parameters:
-    """`shares` is clusters x rows."""
-    weighted = shares * rows.weights
+def from_responsibilities(form: Form, rows: Dataset, shares: Callable[[Dataset, int], Floats | Bools]) -> Parameters:
+    """`shares` gives clusters x rows, for a part of the rows and the number of its first."""
     # Any point near a cluster will do as its origin, and a row of its own is exact in a constant attribute.
-    origins = rows.values[weighted.argmax(axis=1)]
-    of_blocks = (
-        _moments(form, origins, _offsets(rows.values[block], origins), weighted[:, block], 0.0)
-        for block in _blocks(len(rows), origins)
-    )
-    return update(reduce(Statistics.plus, of_blocks))
+    origins = rows.take(rows.first_greatest(lambda part, first: shares(part, first) * part.weights)).values
+
+    def of_part(part: Dataset, first: int) -> Statistics:
+        weighted = shares(part, first) * part.weights
+        of_blocks = (
+            _moments(form, origins, _offsets(part.values[block], origins), weighted[:, block], 0.0)
+            for block in _blocks(len(part), origins)
+        )
+        return reduce(Statistics.plus, of_blocks)
+
+    return update(reduce(Statistics.plus, rows.each_from(of_part)))
 
 
 def assignment(parameters: Parameters, rows: Dataset) -> Assignment:
@@ -181,18 +189,18 @@ def assignment(parameters: Parameters, rows: Dataset) -> Assignment:
 
 
 def bytes_needed(form: Form, count: int, clusters: int, width: int) -> int:
-    """Roughly: responsibilities, each part's products and the M step's, and a block's offsets."""
+    """Roughly: responsibilities, each span's products and the M step's, and a block's offsets."""
     products = width * width if form.has_correlations else width
-    parts, block = _part_count(count, clusters * width), min(count, _block_rows(clusters * width))
-    return 8 * clusters * (3 * count + (parts + 8) * products + 3 * block * width)
+    spans, block = _span_count(count, clusters * width), min(count, _block_rows(clusters * width))
+    return 8 * clusters * (3 * count + (spans + 8) * products + 3 * block * width)
 
 
 def _block_rows(cells_per_row: int) -> int:
     return max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // cells_per_row)
 
 
-def _part_count(count: int, cells_per_row: int) -> int:
-    return max(1, min(_MOST_PARTS, count // (_FEWEST_PART_BLOCKS * _block_rows(cells_per_row))))
+def _span_count(count: int, cells_per_row: int) -> int:
+    return max(1, min(_MOST_SPANS, count // (_FEWEST_SPAN_BLOCKS * _block_rows(cells_per_row))))
 
 
 def _blocks(count: int, means: Floats) -> Iterator[slice]:

@@ -8,7 +8,7 @@ from wekaclust.arrays import Floats
 from wekaclust.clusterers.mixture.densities import Densities
 from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.data.dataset import Dataset
-from wekaclust.jit import inline, kernel, lanes, sqrt, where
+from wekaclust.jit import Task, inline, kernel, lanes, sqrt, where
 from wekaclust.parallel import run_all, shares
 
 _BLOCK_ROWS = 64
@@ -22,27 +22,28 @@ class Statistics(NamedTuple):
     counts: Floats
 
 
-class Maximisation:
-    """Each `run` reads the responsibilities as they stand, and overwrites the densities."""
+class Gathering:
+    """Each `run` reads the responsibilities as they stand, and overwrites the statistics."""
 
-    def __init__(
-        self, densities: Densities, rows: Dataset, responsibilities: Floats, overall: Floats, least_deviation: float
-    ) -> None:
-        """`overall` is each numeric attribute's deviation over all rows, which replaces one that collapses."""
+    def __init__(self, densities: Densities, rows: Dataset, responsibilities: Floats, prior: float = 1.0) -> None:
+        """`prior` is the count that each label starts with."""
         clusters, nominal = len(densities.priors), len(densities.nominal)
         width = -(-(1 + 2 * len(densities.numeric) + nominal) // _VECTOR) * _VECTOR
         self.statistics = Statistics(np.ones((clusters, width)), np.zeros(densities.counts.shape))
-        self._gather_tasks = []
+        self._tasks = []
         for first, stop in shares(clusters, len(rows) * clusters * width):
             terms = np.zeros((_BLOCK_ROWS, width))
             arguments = (densities, rows.values, rows.weights, responsibilities, terms, self.statistics, first, stop)
             steps = len(rows) * (stop - first) * (2 + nominal) + 5 * width * (1 + len(rows) // _BLOCK_ROWS)
-            self._gather_tasks.append(_gather.bind(steps, *arguments))
-        self._update = _update.bind(30 * clusters, self.statistics, overall, float(least_deviation), densities)
+            self._tasks.append(_gather.bind(steps, *arguments, prior))
 
     def run(self) -> None:
-        run_all(self._gather_tasks)
-        self._update()
+        run_all(self._tasks)
+
+
+def update_task(statistics: Statistics, overall: Floats, least_deviation: float, densities: Densities) -> Task:
+    """It overwrites the densities. `overall` has the deviations of all rows, which replace any that collapses."""
+    return _update.bind(30 * len(densities.priors), statistics, overall, float(least_deviation), densities)
 
 
 @kernel
@@ -55,13 +56,15 @@ def _gather(
     statistics: Statistics,
     first_cluster: int,
     stop_cluster: int,
+    prior: float,
 ) -> None:
     totals_at = 1 + 2 * len(densities.numeric)
     for cluster in range(first_cluster, stop_cluster):
         statistics.moments[cluster] = 0.0
-        statistics.counts[cluster] = 1.0
+        statistics.counts[cluster] = prior
         for place in range(len(densities.nominal)):
-            statistics.moments[cluster, totals_at + place] = densities.slots[place + 1] - densities.slots[place] - 1
+            labels = densities.slots[place + 1] - densities.slots[place] - 1
+            statistics.moments[cluster, totals_at + place] = prior * labels
     for first in range(0, len(values), len(terms)):
         count = min(len(terms), len(values) - first)
         block, block_weights = values[first:], weights[first:]

@@ -172,7 +172,7 @@ class CanopyModel(Model):
 
 
 def _automatic_t2(data: Dataset, order: Ints) -> float:
-    spread = deviations(data, Groups.whole(data)._replace(order=order))[0]
+    spread = deviations(data, lambda part: Groups.whole(part)._replace(order=order))[0]
     lowest, highest, has_missing = (data if data.weights.all() else data.take(np.flatnonzero(data.weights))).extremes
     terms = np.zeros(len(data.attributes))
     terms[data.columns_of(NOMINAL)] = 0.25

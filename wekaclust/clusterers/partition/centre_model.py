@@ -12,7 +12,7 @@ from wekaclust.clusterers.partition.kmeans_text import Columns, centroid_table
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_large
-from wekaclust.data.statistics import Groups, Tally, tally
+from wekaclust.data.statistics import Groups, Tally, tally, whole_tally
 from wekaclust.distance.blocks import Axes
 from wekaclust.distance.functions import Distance
 from wekaclust.distance.space import Space
@@ -33,7 +33,7 @@ class Training(NamedTuple):
         check_training_data(scheme, data, (NUMERIC, NOMINAL), USES_WEIGHTS)
         if distance.raw:
             refuse_large(scheme, data, squared=True)
-        whole = tally(data, Groups.whole(data))
+        whole = whole_tally(data)
         fills = Fills.learn(data, whole)
         filled, numbers = fills.apply(data), np.flatnonzero(data.weights)
         axes = distance.space(filled, filled.extremes.lowest, filled.extremes.highest).axes
@@ -41,7 +41,7 @@ class Training(NamedTuple):
         is_filled = ~np.isnan(fills.values[axes.columns])
         axes = Axes._make(each[is_filled] if isinstance(each, np.ndarray) else each for each in axes)
         rows = filled if len(numbers) == len(data) else filled.take(numbers)
-        whole = whole if filled is data else tally(filled, Groups.whole(filled))
+        whole = whole if filled is data else whole_tally(filled)
         return cls(filled, rows, numbers, whole, fills, Space(axes))
 
     def model_fields(self, centres: Floats, labels: Ints) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from wekaclust.compat.random import JavaRandom
 from wekaclust.data.arff.writer import row_texts
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.finite import refuse_large
-from wekaclust.data.statistics import Groups, deviations
+from wekaclust.data.statistics import deviations
 from wekaclust.distance.functions import Distance, EuclideanDistance
 from wekaclust.distance.space import Space
 from wekaclust.errors import OptionError, WekaclustError
@@ -267,7 +267,7 @@ class ClassicModel(CentreModel):
 def _standardised(training: Training) -> Space:
     """The unscaled space, with z-scores for numbers. Dividing by infinity puts a constant attribute at 0."""
     axes, rows = training.space.axes, training.rows
-    spread = deviations(rows, Groups.whole(rows))[0, axes.columns]
+    spread = deviations(rows)[0, axes.columns]
     origin = np.where(axes.is_nominal, 0, training.whole.centres()[0, axes.columns])
     scale = np.where(axes.is_nominal, 1, np.where(spread > 0, spread, np.inf))
     bottom, top = (axes.bottom - origin) / scale, (axes.top - origin) / scale

@@ -18,14 +18,14 @@ from wekaclust.clusterers.partition.canopy_options import (
 )
 from wekaclust.clusterers.partition.kmeans_text import Columns, centroid_table
 from wekaclust.clusterers.partition.lloyd import Converged, Lloyd, Restriction
-from wekaclust.clusterers.partition.seeding import draw_by_distance, draw_distinct_rows
+from wekaclust.clusterers.partition.seeding import draw_by_distance, draw_distinct_rows, draw_distinct_rows_in_parts
 from wekaclust.compat.numbers import java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.arff.writer import row_texts
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_large
-from wekaclust.data.statistics import Groups, Tally, deviations, tally
+from wekaclust.data.statistics import Grouping, Tally, deviations, whole_tally
 from wekaclust.distance.blocks import EUCLIDEAN, MANHATTAN
 from wekaclust.distance.functions import Distance, distance_option
 from wekaclust.distance.space import Space
@@ -47,6 +47,7 @@ class Partition(NamedTuple):
 
     starts: Dataset
     converged: Converged
+    grouping: Grouping  # the last assignment, which the centres are made from
     labels: Ints  # by the final centres
     error: float
 
@@ -88,7 +89,7 @@ class SimpleKMeans(Clusterer):
 
     def fit(self, data: Dataset) -> "KMeansModel":
         self.check(data)
-        whole = tally(data, Groups.whole(data))
+        whole = whole_tally(data)
         fills = Fills.none(data) if self.keep_missing else Fills.learn(data, whole)
         rows = fills.apply(data)
         space = self.distance.fit(rows)
@@ -96,14 +97,14 @@ class SimpleKMeans(Clusterer):
         (partition,) = self.partitions(rows, space, [self.seed], canopies)
         self._note_differences(rows, space, partition)
         converged = partition.converged
-        spread = deviations(rows, converged.groups) if self.show_spread else None
+        spread = deviations(rows, partition.grouping) if self.show_spread else None
         return KMeansModel(
             scheme=replace(self, clusters=len(converged.centres)),
             attributes=data.attributes,
             cluster_count=len(converged.centres),
             labels=partition.labels,
             clusters=Columns(converged.centres, converged.totals, spread),
-            full_data=self._full_data(rows, whole if rows is data else tally(rows, Groups.whole(rows))),
+            full_data=self._full_data(rows, whole if rows is data else whole_tally(rows)),
             iterations=converged.iterations,
             error=partition.error,
             starts=partition.starts,
@@ -111,6 +112,12 @@ class SimpleKMeans(Clusterer):
             fills=fills,
             space=space,
         )
+
+    def check_for_parts(self) -> None:
+        if self.distance.metric != EUCLIDEAN:
+            raise OptionError(f"{self.name}: medians do not add up over Spark's partitions. Use EuclideanDistance.")
+        if self.use_canopies or self.init not in (RANDOM, PLUS_PLUS):
+            raise OptionError(f"{self.name}: Spark serves only -init 0 and -init 1, without -C.")
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         assert isinstance(second, KMeansModel)
@@ -126,6 +133,9 @@ class SimpleKMeans(Clusterer):
         self, rows: Dataset, space: Space, seeds: Iterable[int], canopies: "CanopyModel | None" = None
     ) -> Iterator[Partition]:
         """A run for each seed, on rows that are checked and filled already."""
+        if rows.is_in_parts:
+            yield from self._partitions_in_parts(rows, space, seeds)
+            return
         restriction = _restriction(canopies, rows) if canopies and self.use_canopies else None
         most_clusters = max(min(self.clusters, len(rows)), canopies.cluster_count if canopies else 0)
         lloyd = Lloyd(rows, space, most_clusters, restriction)
@@ -136,9 +146,23 @@ class SimpleKMeans(Clusterer):
             else:
                 starts = self._starts(rows, space, seed, order.copy() if self.keep_order else order)
             converged = lloyd.run(starts.values, order, self.max_iterations)
-            yield Partition(starts, converged, *_labels_and_error(rows, space, converged))
+            outcome = _labels_and_error(rows, space, converged.centres, order)
+            yield Partition(starts, converged, converged.groups.of_only_part, *outcome)
+
+    def _partitions_in_parts(self, rows: Dataset, space: Space, seeds: Iterable[int]) -> Iterator[Partition]:
+        from wekaclust.clusterers.partition.lloyd_in_parts import converge
+
+        no_rows = np.zeros(0, dtype=np.int64)
+        starts = [self._starts(rows, space, seed, no_rows) for seed in seeds]
+        runs = converge(rows, space, [each.values for each in starts], self.max_iterations)
+        finals = [converged.centres for converged, _ in runs]
+        errors = rows.each(lambda part: [_labels_and_error(part, space, each, slice(None))[1] for each in finals])
+        for start, run, error in zip(starts, runs, np.sum(errors, axis=0).tolist(), strict=True):
+            yield Partition(start, *run, no_rows, error)
 
     def _starts(self, rows: Dataset, space: Space, seed: int, order: Ints) -> Dataset:
+        if self.init == RANDOM and rows.is_in_parts:
+            return rows.take(draw_distinct_rows_in_parts(rows, self.clusters, JavaRandom(seed)))
         if self.init == RANDOM:
             return rows.take(draw_distinct_rows(rows, order, self.clusters, JavaRandom(seed)))
         if self.init == PLUS_PLUS:
@@ -162,7 +186,7 @@ class SimpleKMeans(Clusterer):
 
             numbers = rows.columns_of(*NUMBER_KINDS)
             centre[0, numbers] = medians(rows, np.arange(len(rows)))[numbers]
-        return Columns(centre, totals, deviations(rows, Groups.whole(rows)) if self.show_spread else None)
+        return Columns(centre, totals, deviations(rows) if self.show_spread else None)
 
     def _note_differences(self, rows: Dataset, space: Space, partition: Partition) -> None:
         has_missing = rows.extremes.has_missing
@@ -174,9 +198,10 @@ class SimpleKMeans(Clusterer):
             note_difference("the counts of missing values stand under their own clusters.")
         spans = (space.axes.top - space.axes.bottom) ** self.distance.exponent()
         if spans.sum() >= _LARGEST_TOTAL_IN_WEKA:
-            for centres in (partition.starts.values, partition.converged.centres):
-                if (space.nearest(centres, rows).totals >= _LARGEST_TOTAL_IN_WEKA).any():
-                    note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
+            ends = (partition.starts.values, partition.converged.centres)
+            totals = rows.each(lambda part: max(space.nearest(each, part).totals.max(initial=0) for each in ends))
+            if max(totals) >= _LARGEST_TOTAL_IN_WEKA:
+                note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -231,14 +256,14 @@ class KMeansModel(Model):
         return f"{text}\n\nFinal cluster centroids:\n{table}\n\n"
 
 
-def _labels_and_error(rows: Dataset, space: Space, converged: Converged) -> tuple[Ints, float]:
-    found = space.nearest(converged.centres, rows)
+def _labels_and_error(rows: Dataset, space: Space, centres: Floats, order: Ints | slice) -> tuple[Ints, float]:
+    found = space.nearest(centres, rows)
     distances = space.finish(found.totals)
     terms = distances * rows.weights
     if space.axes.metric == EUCLIDEAN:
         terms *= distances
     # Weka keeps a subtotal for each cluster, and picks that cluster by the distance, not by its square.
-    clusters, order = space.settle(found, converged.centres, rows, space.finish), converged.groups.order
+    clusters = space.settle(found, centres, rows, space.finish)
     return found.labels, ordered_sum(np.bincount(clusters[order], terms[order]).astype(np.float64))
 
 

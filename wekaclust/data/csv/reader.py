@@ -19,7 +19,7 @@ from wekaclust.data.format import Format
 from wekaclust.data.ranges import find_columns
 from wekaclust.data.source import Source
 from wekaclust.errors import DataError, OptionError, shown
-from wekaclust.memory import require_memory
+from wekaclust.memory import SPARK_ADVICE, require_memory
 from wekaclust.parallel import run_all
 from wekaclust.progress import note, note_difference, stage, track
 
@@ -90,7 +90,7 @@ def _may_be_numeric(wish: Wish) -> bool:
 
 
 def _read_by_rows(source: Source, layout: Layout, form: Format, wishes: list[Wish]) -> tuple[list[Attribute], Floats]:
-    require_memory(_MEMORY_PER_BYTE * len(source.text), f"reading {source.name}", "Cluster a sample of its rows.")
+    require_memory(_MEMORY_PER_BYTE * len(source.text), f"reading {source.name}", SPARK_ADVICE)
     lines, rows, width = [], [], len(wishes)
     for line, cells in records(source, layout.separator, form.single_quotes):
         if line < layout.first_line or not layout.sample:

@@ -16,22 +16,25 @@ _MOST_LABELS_COMPARED = 10_000
 
 def without_total_row(data: Dataset, name: str) -> Dataset:
     """Drop a last row that alone is labelled as a total, and holds a column's sum."""
-    if len(data) < 3:
+    if len(data) < 3 or (column := total_label_column(data)) is None:
         return data
-    last, above = data.values[-1], data.values[:-1]
-    for column, attribute in enumerate(data.attributes):
-        is_newest = last[column] == len(attribute.labels) - 1 >= 0
-        if not is_newest or not re.fullmatch(_TOTAL, attribute.labels[-1]) or (above[:, column] == last[column]).any():
-            continue
-        numeric = data.columns_of(NUMERIC)
-        with np.errstate(all="ignore"):
-            if not np.isclose(np.nansum(above[:, numeric], axis=0), last[numeric], rtol=1e-3, atol=0).any():
-                continue
-        note(f"{name}: the last row, {shown(attribute.labels[-1])}, holds the columns' sums and is left out.")
-        attributes = list(data.attributes)
-        attributes[column] = attribute._replace(labels=attribute.labels[:-1])
-        return replace(data, attributes=tuple(attributes), cells=above, weights=data.weights[:-1])
-    return data
+    last, above, numeric = data.values[-1], data.values[:-1], data.columns_of(NUMERIC)
+    with np.errstate(all="ignore"):
+        if not np.isclose(np.nansum(above[:, numeric], axis=0), last[numeric], rtol=1e-3, atol=0).any():
+            return data
+    attributes, labels = list(data.attributes), data.attributes[column].labels
+    note(f"{name}: the last row, {shown(labels[-1])}, holds the columns' sums and is left out.")
+    attributes[column] = attributes[column]._replace(labels=labels[:-1])
+    return replace(data, attributes=tuple(attributes), cells=above, weights=data.weights[:-1])
+
+
+def total_label_column(data: Dataset) -> int | None:
+    """Where the last row, and no other, has a word for a total."""
+    for column, attribute in enumerate(data.attributes if len(data) else ()):
+        is_newest = data.values[-1, column] == (newest := len(attribute.labels) - 1) >= 0
+        if is_newest and re.fullmatch(_TOTAL, attribute.labels[-1]) and newest not in data.values[:-1, column]:
+            return column
+    return None
 
 
 def note_similar_labels(data: Dataset, columns: list[int]) -> None:

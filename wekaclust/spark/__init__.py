@@ -1,0 +1,1 @@
+"""The same fits on Apache Spark. Only this package knows of it; the clusterers see rows that are kept in parts."""
