@@ -1,4 +1,4 @@
-"""`python -m benchmarks [WORD ...]` runs the cases whose title has one of the words, or all of them."""
+"""`python -m benchmarks [WORD ...]` runs the cases whose title has one of the words, or all; -WORD bars some."""
 
 import os
 import pkgutil
@@ -24,7 +24,11 @@ def main(words):
     from benchmarks.harness import SLOW_SECONDS
 
     def is_wanted(title):
-        return not words or any(word.lower() in title.lower() for word in words)
+        chosen, barred = (
+            [each.lower().lstrip("-") for each in words if each.startswith("-") == no] for no in (False, True)
+        )
+        is_chosen = not chosen or any(word in title.lower() for word in chosen)
+        return is_chosen and not any(word in title.lower() for word in barred)
 
     def show(title, make_row):
         try:

@@ -35,7 +35,11 @@ def _harmless_variation(name):
         "OPTICS": "M=5,6",
         "CLOPE": "R=2,2.1",
         "AGNES": "N=9,10",
-        "DIANA": "N=9,10",
+        **dict.fromkeys(("DIANA", "BIRCH", "CHAMELEON"), "N=9,10"),
+        "DENCLUE": "I=499,500",
+        "STING": "cells=40,50",
+        "WaveCluster": "cells=80,100",
+        "CLIQUE": "xi=9,10",
     }.get(name, "S=1,2")
 
 

@@ -13,11 +13,13 @@ class Subject(NamedTuple):
     scheme: str
     most_rows: int  # that its complexity allows in seconds
     peer: str | None = WEKA
-    takes: str = "any"  # or "numbers", or "counts"
+    takes: str = "any"  # or "numbers", "counts" or "a plane"
 
     def data(self, rows):
         if self.takes == "counts":
             return document_data(min(rows, self.most_rows), 2_000)
+        if self.takes == "a plane":
+            return blob_data(min(rows, self.most_rows), 2, spread=0.1)
         return blob_data(min(rows, self.most_rows))
 
 
@@ -48,6 +50,14 @@ SUBJECTS = [
     Subject("DIANA -N 10", 10_000, None),
     Subject("GaussianMixture -N 10", 100_000, None, "numbers"),
     Subject("LDA", 10_000, None, "counts"),
+    Subject("SOM", 100_000, None),
+    Subject("BIRCH -N 10", MILLION, None, "a plane"),
+    Subject("CURE -N 10", 100_000, None),
+    Subject("CHAMELEON -N 10", 100_000, None, "a plane"),
+    Subject("DENCLUE", 100_000, None, "a plane"),
+    Subject("STING", MILLION, None, "a plane"),
+    Subject("WaveCluster", MILLION, None, "a plane"),
+    Subject("CLIQUE", 100_000, None),
 ]
 _ON_IRIS = {"SimpleKMeans": Target(1.5), "EM": Target(1.5)}
 
@@ -85,6 +95,8 @@ CASES = [
     WholeRun("DBSCAN -E 0.01", blob_data(MILLION, 3), Target(gigabytes=2), None),
     WholeRun("Cobweb", blob_data(5_000), Target(2)),
     *(case for subject in SUBJECTS for case in _by_size(subject)),
+    *(WholeRun(name, blob_data(100_000, 2, spread=0.1), peer=None) for name in ("BIRCH -N 10", "STING", "WaveCluster")),
+    *(WholeRun(name, blob_data(100_000), peer=None) for name in ("BIRCH -N 10", "CHAMELEON -N 10", "DENCLUE")),
     WholeRun("SimpleKMeans -N 200", blob_data(100_000, 20, 20)),
     *_by_shape("SimpleKMeans -N 10", 100_000),
     *_by_shape("EM -N 5", 50_000),

@@ -41,6 +41,14 @@ SCHEMES = {
     "mixed diana": "DIANA -N 3",
     "numeric gaussian": "GaussianMixture -N 2",
     "numeric lda": "LDA -N 2",
+    "numeric som": "SOM -N 3",
+    "numeric birch": "BIRCH -N 3",
+    "numeric cure": "CURE -N 3",
+    "mixed chameleon": "CHAMELEON -N 3",
+    "numeric denclue": "DENCLUE",
+    "numeric sting": "STING",
+    "numeric wave": "WaveCluster",
+    "numeric clique": "CLIQUE",
     "mixed scaled": _filtered(
         "AllFilter", "ReplaceMissingValues", "NominalToBinary", "Normalize", "Center", "Standardize"
     ),

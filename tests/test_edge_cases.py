@@ -59,6 +59,7 @@ CAUSES = {
     "date attribute": "--ignore when",
     "string attribute": "--ignore remark",
     "overflowing values": "'x'",
+    "wide": "(STING|WaveCluster) takes at most 6 attributes|CLIQUE would have to search",
 }
 LACKING = "cannot use the nominal|(sIB|LDA) needs counts"
 

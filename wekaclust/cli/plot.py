@@ -64,6 +64,7 @@ def command(kind: str, words: tuple[str, ...], output: str | None, **given: Any)
       matrix        a scatter plot for each pair of attributes
       tree          the dendrogram and its cut, or Cobweb's tree
       reachability  the ordering of OPTICS
+      umatrix       the map of SOM, dark where its units lie far apart
       means         a line for each cluster through its means
       distribution  one attribute in each cluster
       silhouette    how well each row fits its cluster

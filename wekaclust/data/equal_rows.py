@@ -12,15 +12,18 @@ def first_equal_rows(values: Floats) -> Ints:
     """For each row the first that equals it, missing values included. Only rows whose hash recurs are compared."""
     if not values.size:
         return np.zeros(len(values), dtype=np.int64)
-    step, factors = 1 + _CELLS_PER_BLOCK // values.shape[1], np.full(values.shape[1], _SCRAMBLER).cumprod()
-    blocks = (_canonical(values[start : start + step]).view(np.uint64) for start in range(0, len(values), step))
-    hashes = np.concatenate([(bits ^ (bits >> 32)) @ factors for bits in blocks])
-    _, kinds, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    _, kinds, counts = np.unique(row_hashes(values), return_inverse=True, return_counts=True)
     firsts, suspects = np.arange(len(values)), np.flatnonzero(counts[kinds] > 1)
     whole_rows = _canonical(values[suspects]).view(f"V{8 * values.shape[1]}")[:, 0]
     _, earliest, groups = np.unique(whole_rows, return_index=True, return_inverse=True)
     firsts[suspects] = suspects[earliest[groups]]
     return firsts
+
+
+def row_hashes(values: Floats) -> Ints:
+    step, factors = 1 + _CELLS_PER_BLOCK // values.shape[1], np.full(values.shape[1], _SCRAMBLER).cumprod()
+    blocks = (_canonical(values[start : start + step]).view(np.uint64) for start in range(0, len(values), step))
+    return np.concatenate([(bits ^ (bits >> 32)) @ factors for bits in blocks]).view(np.int64)
 
 
 def _canonical(values: Floats) -> Floats:

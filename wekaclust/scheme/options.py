@@ -186,10 +186,10 @@ def option(
 
 
 def optional_number(
-    flag: str, summary: str, *, minimum: float | None = None, above: float | None = None
+    flag: str, summary: str, *, minimum: float | None = None, maximum: float | None = None, above: float | None = None
 ) -> float | None:
     declared = OptionalDouble(flag, None, summary)
-    declared.minimum, declared.above = minimum, above
+    declared.minimum, declared.maximum, declared.above = minimum, maximum, above
     return declared.as_field()
 
 

@@ -2,22 +2,20 @@
 
 import time
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Bools, Ints
+from wekaclust.arrays import Ints
 from wekaclust.clusterers.base import UNCLUSTERED, Assignment
 from wekaclust.clusterers.density.base import RadiusClusterer, RadiusModel, visiting_order
 from wekaclust.clusterers.density.listing import listing
 from wekaclust.clusterers.density.radius import suggested_radius
-from wekaclust.clusterers.neighbours.search import OPERATIONS_PER_ROUND, count_within, pairs_within, radius_cap
+from wekaclust.clusterers.neighbours.components import join_within
+from wekaclust.clusterers.neighbours.search import count_within, pairs_within, radius_cap
 from wekaclust.clusterers.neighbours.tree import Tree
-from wekaclust.clusterers.neighbours.walk import CLOSED, Caps, Found, Walk, gather, pass_up
 from wekaclust.compat.numbers import positional
 from wekaclust.data.dataset import Dataset
-from wekaclust.jit import kernel
-from wekaclust.progress import note, note_difference, track
+from wekaclust.progress import note, note_difference
 
 _RULE_WIDTH, _ROW_WIDTH = 88, 69
 
@@ -35,7 +33,7 @@ class DBSCAN(RadiusClusterer):
         cap = radius_cap(space.axes, self.radius, inclusive=False)
         counts = count_within(tree, tree.points, cap, min(self.min_rows, len(data) + 1))
         is_core = counts >= self.min_rows
-        labels, founders = _join_cores(tree, cap, is_core)
+        labels, founders = join_within(tree, cap, is_core, visiting_order(tree))
         if len(founders):
             _attach_borders(tree, cap, np.flatnonzero(~is_core & (counts > 1)), founders, labels)
         else:
@@ -66,56 +64,6 @@ class DBSCANModel(RadiusModel):
         numbers = np.arange(len(self.rows))
         lines = listing(self.rows, numbers, _ROW_WIDTH, "%s", lambda listed: [names[self.labels[listed]].tolist()])
         return "".join([self._heading(_RULE_WIDTH), *lines, "\n"])
-
-
-class _Growth(NamedTuple):
-    """Clusters that grow one after another. Everything is by place."""
-
-    candidates: Ints  # the core rows, in visiting order
-    labels: Ints
-    founders: Ints
-    stack: Found  # the core rows that have joined, and wait to be searched from
-    counters: Ints  # rows searched from, rows waiting, candidates passed, clusters
-
-
-def _join_cores(tree: Tree, cap: float, is_core: Bools) -> tuple[Ints, Ints]:
-    """The rows' labels, with only the core rows clustered, and the row that founded each cluster."""
-    order = visiting_order(tree)
-    candidates = order[is_core[order]]
-    count = len(candidates)
-    labels, counters = np.full(len(order), UNCLUSTERED), np.zeros(4, dtype=np.int64)
-    growth = _Growth(candidates, labels, np.empty_like(candidates), Found.with_room(count), counters)
-    size = max(1, min(count, OPERATIONS_PER_ROUND // tree.operations(0)))
-    task = _grow.bind(tree.steps(size), tree, Walk.through(tree), Caps.of(tree, cap, is_core), growth, size)
-    for _ in track(range(0, count, size), "DBSCAN"):
-        task()
-    return tree.by_row(labels), tree.rows[growth.founders[: counters[3]]]
-
-
-@kernel
-def _grow(tree: Tree, walk: Walk, caps: Caps, growth: _Growth, searches: int) -> None:
-    """A row is closed when it joins, so it is found once and not once for each neighbour, whatever the radius.
-
-    Searching from the newest row first runs ahead through a cluster, and leaves most rows until little is still open.
-    """
-    counters, stack = growth.counters, growth.stack
-    searched, waiting, passed, clusters = counters[0], counters[1], counters[2], counters[3]
-    last = min(searched + searches, len(growth.candidates))
-    while searched < last:
-        if waiting:
-            searched, waiting = searched + 1, waiting - 1
-            end = gather(tree, walk, tree.points[stack.places[waiting]], 0.0, caps, stack, waiting)
-        else:
-            while growth.labels[growth.candidates[passed]] != UNCLUSTERED:
-                passed += 1
-            stack.places[0] = growth.founders[clusters] = growth.candidates[passed]
-            end, clusters = 1, clusters + 1
-        for index in range(waiting, end):
-            growth.labels[stack.places[index]] = clusters - 1
-            caps.places[stack.places[index]] = CLOSED
-        pass_up(tree, caps, stack.places[waiting:end])
-        waiting = end
-    counters[0], counters[1], counters[2], counters[3] = searched, waiting, passed, clusters
 
 
 def _attach_borders(tree: Tree, cap: float, places: Ints, founders: Ints, labels: Ints) -> None:

@@ -85,9 +85,11 @@ class CentreModel(Model):
 
 def sample_of(rows: Dataset, most: int, seed: int) -> Dataset:
     """At most so many of the rows, in their order."""
-    if len(rows) <= most:
-        return rows
-    return rows.take(np.sort(JavaRandom(seed).permutation(len(rows))[:most]))
+    return rows if len(rows) <= most else rows.take(sample_rows(len(rows), most, seed))
+
+
+def sample_rows(count: int, most: int, seed: int) -> Ints:
+    return np.arange(count) if count <= most else np.sort(JavaRandom(seed).permutation(count)[:most])
 
 
 def means_of(rows: Dataset, labels: Ints, count: int) -> Floats:

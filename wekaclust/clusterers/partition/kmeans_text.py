@@ -21,11 +21,12 @@ class Columns(NamedTuple):
     deviations: Floats | None
 
 
-def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters: Columns) -> str:
+def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters: Columns, total: float = 0) -> str:
+    """`total` is the size of the full data, where the clusters shown do not add up to it."""
     labels = (label for attribute in attributes for label in attribute.labels)
     margin = 2 + max(9, *(length(attribute.name) for attribute in attributes), *(1 + length(each) for each in labels))
     width = _cell_width(attributes, full_data, clusters)
-    sizes = [ordered_sum(clusters.totals.sizes), *clusters.totals.sizes.tolist()]
+    sizes = [total or ordered_sum(clusters.totals.sizes), *clusters.totals.sizes.tolist()]
 
     def line(title: str, cells: Iterable[str], title_width: int = margin) -> str:
         return left(title, title_width) + "".join(right(cell, width + 1) for cell in cells)

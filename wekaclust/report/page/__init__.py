@@ -22,6 +22,7 @@ from wekaclust.report.plots.kinds import Choices, drawing, fitting_kinds
 _CAPTIONS = {
     "tree": "Tree",
     "reachability": "Reachability",
+    "umatrix": "U-matrix",
     "means": "Cluster means",
     "silhouette": "Silhouettes",
     "matrix": "Scatter matrix",

@@ -10,6 +10,7 @@ from wekaclust.clusterers.base import Model
 from wekaclust.clusterers.density.optics import OPTICSModel
 from wekaclust.clusterers.hierarchy.cobweb_tree import ConceptTree
 from wekaclust.clusterers.hierarchy.tree import Tree
+from wekaclust.clusterers.partition.som import SOMModel
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run
 from wekaclust.report.plots.columns import Table
@@ -54,6 +55,10 @@ def held_ordering(model: Model) -> OPTICSModel | None:
     return next((each for each in _unwrapped(model) if isinstance(each, OPTICSModel)), None)
 
 
+def held_map(model: Model) -> SOMModel | None:
+    return next((each for each in _unwrapped(model) if isinstance(each, SOMModel)), None)
+
+
 def _unwrapped(model: Model | None) -> Iterator[Model]:
     while model is not None:
         yield model
@@ -78,6 +83,7 @@ KINDS = {
     "reachability": Kind(
         "reachability", ("threshold",), "the ordering of OPTICS", lambda run: held_ordering(run.model)
     ),
+    "umatrix": Kind("umatrix", (), "the map of SOM", lambda run: held_map(run.model)),
     "means": Kind("profiles", ("attributes", "original_units"), "a cluster with rows", _has_clusters),
     "distribution": Kind("profiles", ("x", "attributes"), "a cluster with rows", _has_clusters),
     "silhouette": Kind("silhouette", (), "at least two clusters, and more rows than clusters", _has_silhouettes),
