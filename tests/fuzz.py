@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["wekaclust"]):
     from tests.data.test_csv import CLEAN
     from tests.support import WEATHER
     from wekaclust.clusterers.model_file import parse_saved
-    from wekaclust.data.arff.reader import read_arff
+    from wekaclust.data.arff import reader as arff_reader
     from wekaclust.data.arff.writer import file_lines
     from wekaclust.data.csv.reader import read_csv
     from wekaclust.data.format import Format
@@ -31,6 +31,7 @@ with atheris.instrument_imports(include=["wekaclust"]):
     from wekaclust.scheme import registry
 
     import_module("wekaclust.compat.dates")
+    import_module("wekaclust.data.arff.bulk")
     for name in registry.KINDS:
         registry.load(name)
 
@@ -38,7 +39,9 @@ _BETWEEN_MEMBERS = b"\n--member--\n"
 
 
 def arff(content):
-    b"".join(file_lines(read_arff(Source("a.arff", content)), 6))
+    """Through the bulk reader or the general one, by the length."""
+    arff_reader.BULK_BYTES = len(content) % 2 << 30
+    b"".join(file_lines(arff_reader.read_arff(Source("a.arff", content)), 6))
 
 
 def csv(content):

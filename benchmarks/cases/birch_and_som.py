@@ -26,10 +26,10 @@ def birch(rows):
 
 
 def som():
-    """The same lattice and range of widths. The peer sees each row once, and ends no better."""
+    """The peer sees each row once. It ends closer and less smooth than our default, and -radius 0.5 matches both."""
     from minisom import MiniSom
 
-    values, scheme = scaled(blobs(100_000, 10, 10)), wekaclust.parse("SOM")
+    values, scheme = scaled(blobs(100_000, 10, 10)), wekaclust.parse("SOM -radius 0.5")
     model = scheme.fit(wekaclust.Dataset.from_array(values))
     peer = MiniSom(*model.hits.shape, 10, sigma=20, random_seed=0, sigma_decay_function="linear_decay_to_one")
 
@@ -45,5 +45,5 @@ def som():
 
 CASES = [
     AgainstLibrary("BIRCH fit, 200,000 x 2", Target(5), lambda: birch(200_000)),
-    AgainstLibrary("SOM fit, 100,000 x 10, 40 x 40 units", Target(5), som),
+    AgainstLibrary("SOM fit with -radius 0.5, 100,000 x 10, 40 x 40 units", Target(5), som),
 ]
