@@ -64,6 +64,13 @@ def test_a_cobweb_model_that_is_no_tree_is_refused(tmp_path, parent):
     assert "make no tree" in refusal("apply", tmp_path / "m", "-T", IRIS)
 
 
+def test_a_cobweb_model_of_a_false_width_is_refused(tmp_path):
+    model = wekaclust.parse("Cobweb").fit(training_data("mixed")[0])
+    model.layout.starts[-1] = 2**29
+    wekaclust.save_model(model, tmp_path / "m")
+    assert "do not fit its attributes" in refusal("apply", tmp_path / "m", "-T", IRIS)
+
+
 def rewritten(content, change):
     source, packed = zipfile.ZipFile(io.BytesIO(content)), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

@@ -219,6 +219,16 @@ def sparse_row(draw, pools, odd):
     return "{" + draw.choice([",", ", "]).join(map("{} {}".format, indices, values)) + "}"
 
 
+def assert_both_readers_agree(text, monkeypatch):
+    monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
+    general = outcome_of(text)
+    monkeypatch.setattr(reader, "BULK_BYTES", 0)
+    if isinstance(general, str):
+        assert outcome_of(text) == general
+    else:
+        assert_same(outcome_of(text), general)
+
+
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_the_bulk_and_the_general_reader_agree(is_sparse, both_forms, monkeypatch):
     draw, taken, finish = random.Random(3), [], bulk.Span.finish
@@ -233,13 +243,7 @@ def test_the_bulk_and_the_general_reader_agree(is_sparse, both_forms, monkeypatc
         rows = [sparse_row(draw, pools, odd) for _ in rows] if is_sparse else rows
         rows.insert(draw.randrange(15), draw.choice(["", "", "% 1,a,a,1", "{0 1}"]))
         text = arff_text("", *declarations) + end.join(rows).encode()
-        monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
-        general = outcome_of(text)
-        monkeypatch.setattr(reader, "BULK_BYTES", 0)
-        if isinstance(general, str):
-            assert outcome_of(text) == general
-        else:
-            assert_same(outcome_of(text), general)
+        assert_both_readers_agree(text, monkeypatch)
     assert sum(height > 0 for height in taken) > len(taken) / 2
 
 
@@ -264,13 +268,7 @@ def test_the_bulk_reader_survives_any_bytes(monkeypatch):
     pieces = [*"01.e-+?,,,  \n\n\r{}%'\"\\aé", "{0 1}\n", "1,a\n", "{2}"]
     for _ in range(3000):
         text = header + "".join(draw.choices(pieces, k=draw.randrange(9))).encode()
-        monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
-        general = outcome_of(text)
-        monkeypatch.setattr(reader, "BULK_BYTES", 0)
-        if isinstance(general, str):
-            assert outcome_of(text) == general
-        else:
-            assert_same(outcome_of(text), general)
+        assert_both_readers_agree(text, monkeypatch)
 
 
 @pytest.mark.parametrize("decimals", [None, 6, 0, 2, 17])

@@ -1,9 +1,11 @@
 """Starting Spark, once for a process, and running a job on it."""
 
 import atexit
+import logging
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
 import threading
@@ -14,6 +16,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from wekaclust.errors import DataError, OptionError, WekaclustError, shown
+from wekaclust.files import failures_writing
 from wekaclust.progress import collected_notes, note, stage
 
 T = TypeVar("T")
@@ -94,8 +97,9 @@ def _start(master: str) -> Any:
         settings |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK, "spark.ui.enabled": "false"}
         defaults = {"SPARK_LOCAL_IP": _LOOPBACK, "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
         os.environ.update(defaults | dict(os.environ))
-    path = os.environ.get("WEKACLUST_SPARK_LOG")
-    with open(path, "a+b") if path else tempfile.TemporaryFile() as log:
+    logging.getLogger().addHandler(logging.NullHandler())  # py4j would print a traceback on Ctrl-C
+    path, on_interrupt = os.environ.get("WEKACLUST_SPARK_LOG"), signal.getsignal(signal.SIGINT)
+    with failures_writing(path or "Spark's log"), open(path, "a+b") if path else tempfile.TemporaryFile() as log:
         try:
             gateway = SparkContext._gateway or launch_gateway(None, {"stdout": log, "stderr": log})
             SparkContext._ensure_initialized(gateway=gateway)
@@ -107,6 +111,9 @@ def _start(master: str) -> Any:
                 f"{log.read().decode(errors='replace')}\n{failure}" if "GATEWAY" in str(failure) else str(failure), 0
             )
             raise OptionError(f"Spark did not start on {master}: {cause}") from None
+        finally:
+            if threading.current_thread() is threading.main_thread():
+                signal.signal(signal.SIGINT, on_interrupt)  # pyspark's own breaks into the call under way
 
 
 def _cause(trace: str, place: int = -1) -> str:

@@ -28,6 +28,8 @@ class ConceptTree(NamedTuple):
 
     def assign(self, layout: Layout, *data_sets: Dataset) -> Ints:
         """The nodes of the last set's rows. Every row leaves rounding errors for the next, in a copy of the tallies."""
+        if self.tallies.shape != (len(self.parents), layout.width):
+            raise ValueError("its nodes do not fit its attributes")
         tallies, (starts, children) = self.tallies.copy(), self._child_index()
         trial, step = Trial.of(layout, len(self.parents)), max(1, _CELLS_PER_CALL // layout.width)
         for data in data_sets:
