@@ -12,8 +12,7 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, distances_of, rows_of
 from tests.support import DIFFERS, IRIS, WEATHER, arff_text, cli, dataset, refusal, report
-from wekaclust.clusterers.density import dbscan
-from wekaclust.clusterers.neighbours import tree
+from wekaclust.clusterers.neighbours import components, tree
 
 OLD = "weka.clusterers.forOPTICSAndDBScan"
 RAW = '-A "EuclideanDistance -D"'
@@ -55,7 +54,7 @@ class TestAgainstNaive:
 
     def test_in_many_rounds_and_threads(self, kind, distance, compiled, threads, monkeypatch):
         threads(3)
-        monkeypatch.setattr(dbscan, "OPERATIONS_PER_ROUND", 10_000)
+        monkeypatch.setattr(components, "OPERATIONS_PER_ROUND", 10_000)
         check_against_naive(rows_of(kind, 400, 4), distance)
 
 
