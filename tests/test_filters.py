@@ -177,3 +177,9 @@ def test_text_is_clustered_through_a_filter():
 def test_the_density_wrapper_refuses_what_it_cannot_fit():
     assert "at least 2 rows" in refusal("MakeDensityBasedClusterer -t -", stdin=arff_text("1"))
     assert "left 3 unclustered" in refusal("MakeDensityBasedClusterer -W DBSCAN -t -", stdin=arff_text("1;2;9"))
+
+
+def test_both_zeros_get_one_label():
+    outcome = cli("java NumericToNominal", stdin=arff_text("-0.0;1;0"))
+    assert outcome.out.endswith("{0,1}\n\n@data\n\n0\n1\n0\n")
+    assert DIFFERS in outcome.err

@@ -10,7 +10,7 @@ from wekaclust.data.arff.writer import WEKA_DECIMALS
 from wekaclust.data.cell_text import Style, cell_text
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, STRING, Attribute, Dataset
 from wekaclust.filters.base import Filter, Transform, invert_option, unchecked_option, with_columns
-from wekaclust.progress import note
+from wekaclust.progress import note, note_difference
 from wekaclust.scheme.options import debug_option, range_option
 
 _UNQUOTED = Style(",", "?", str, WEKA_DECIMALS)
@@ -24,7 +24,7 @@ class Labelling(Transform):
         replacements = {}
         for column, attribute in self.replaced:
             indices = {label: index for index, label in enumerate(attribute.labels)}
-            distinct = np.unique(data.values[:, column])
+            distinct = _distinct(data.values[:, column])
             texts = _texts(data.attributes[column], distinct)
             if not all(text in indices for text in texts):
                 note(f"as in Weka, {self.scheme.name} makes a value that training never saw missing.")
@@ -44,7 +44,7 @@ class NumericToNominal(Filter):
 
     def learn(self, data: Dataset, class_column: int | None) -> Labelling:
         columns = self.chosen(data, self.attributes, self.invert, *NUMBER_KINDS)
-        return Labelling(self, [(j, _nominal(data.attributes[j], np.unique(data.values[:, j]))) for j in columns])
+        return Labelling(self, [(j, _nominal(data.attributes[j], _distinct(data.values[:, j]))) for j in columns])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +67,12 @@ class StringToNominal(Filter):
 
 def _look_up(distinct: Floats, labels: Floats, values: Floats) -> Floats:
     return labels[np.searchsorted(distinct, values)]
+
+
+def _distinct(values: Floats) -> Floats:
+    if np.signbit(values[values == 0]).any():
+        note_difference("-0 and 0 are one number, and get one label.")
+    return np.unique(values) + 0.0
 
 
 def _nominal(attribute: Attribute, distinct: Floats) -> Attribute:
