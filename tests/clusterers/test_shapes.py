@@ -100,3 +100,8 @@ def test_the_distance_may_be_raw_but_only_euclidean(scheme):
     run = wekaclust.run([scheme, "-A", "EuclideanDistance -D -R 2", *options], data)
     assert shapes.adjusted_rand(run.evaluation.labels, np.arange(6) % 2) == 1
     assert "must be EuclideanDistance" in refusal(scheme, "-A ManhattanDistance -c class -t", IRIS)
+
+
+def test_a_sample_of_repeated_rows_holds_every_kind():
+    points = np.repeat([[0, 0], [0, 9], [9, 0], [9, 9]], 500, axis=0)
+    assert np.bincount(fit("DENCLUE -sample 200 -H 0.1 -xi 5", points).labels + 1).tolist() == [0, 500, 500, 500, 500]

@@ -52,8 +52,13 @@ def tree_of(points: Floats, metric: int = EUCLIDEAN) -> Tree:
 def unordered_sample(points: Floats, most: int) -> Ints:
     """At most so many rows, chosen and ordered by their values alone, so the order of the file plays no part."""
     hashes = row_hashes(points) * 0x2545F4914F6CDD1D
-    chosen = hashes.argpartition(most)[:most] if most < len(points) else np.arange(len(points))
-    return chosen[hashes[chosen].argsort()]
+    order = hashes.argsort()
+    if most >= len(points):
+        return order
+    # Each copy of a row gets a key of its own, or the copies of a few rows would fill the sample.
+    hashes = hashes[order]
+    keys = hashes + (np.arange(len(points)) - hashes.searchsorted(hashes)) * 0x61C8864680B583EB
+    return order[np.sort(keys.argpartition(most)[:most])]
 
 
 def distinct(points: Floats) -> Floats:
