@@ -47,8 +47,9 @@ def dense_units(cells: Ints, per_axis: int, most_sparse: float) -> dict[Subspace
                 rows, offsets = _members(lines, per_axis, numbers, prefix := subspace[:-1])
             parents = list(found[subspace[:-1]])
             counts = np.bincount(offsets + lines[subspace[-1], rows], minlength=len(parents) * per_axis)
-            if len(dense := np.flatnonzero(counts > most_sparse)):
-                numbers[subspace] = np.where(counts > most_sparse, (counts > most_sparse).cumsum() - 1, -1)
+            is_dense = counts > most_sparse
+            if len(dense := np.flatnonzero(is_dense)):
+                numbers[subspace] = np.where(is_dense, is_dense.cumsum() - 1, -1)
                 found[subspace] = {
                     (*parents[key // per_axis], key % per_axis): int(counts[key]) for key in dense.tolist()
                 }

@@ -68,8 +68,10 @@ class CHAMELEON(Clusterer):
         graph = neighbour_graph(tree, self.neighbours)
         parts = parts_of(graph, size)
         merged = merge_connected(graph, parts, self.clusters, self.power, self.small_share)
-        found = _merge_nearest(training.space, training.filled.take(rows[tree.rows]), merged, self.clusters)
-        labels = by_size(tree.by_row(found)[places], len(rows))[tree.by_row(found)]
+        found = tree.by_row(
+            _merge_nearest(training.space, training.filled.take(rows[tree.rows]), merged, self.clusters)
+        )
+        labels = by_size(found[places], len(rows))[found]
         note_shortfall(self.name, labels.max() + 1, self.clusters)
         shared, count = point_model_fields(training, labels[places]), int(parts.max()) + 1
         return CHAMELEONModel(self, **shared, part_size=size, parts=count, marks=points[rows], mark_labels=labels)

@@ -183,8 +183,8 @@ class RowReader:
 def _stacked(parts: list[Floats]) -> Floats:
     """The bulk reader's parts usually fill one array already."""
     whole = parts[0].base
-    is_shared = isinstance(whole, np.ndarray) and all(part.base is whole for part in parts)
-    if whole is not None and is_shared and whole.shape == (sum(map(len, parts)), parts[0].shape[1]):
+    is_shared = all(part.base is whole for part in parts)
+    if isinstance(whole, np.ndarray) and is_shared and whole.shape == (sum(map(len, parts)), parts[0].shape[1]):
         return whole
     return np.concatenate(parts)
 
