@@ -64,6 +64,11 @@ def mixed_file(rows, ending="arff"):
     return _file(f"mixed-{rows}.{ending}", _write_mixed, rows, ending)
 
 
+def customers_file(rows):
+    """A CSV file of an id, three numbers and two labels: about 42 bytes a row."""
+    return _file(f"customers-{rows}.csv", _write_customers, rows)
+
+
 def documents_file(rows, words):
     """Sparse counts of about 50 words a row, from ten topics."""
     return _file(f"documents-{rows}x{words}.arff", _write_documents, rows, words)
@@ -110,6 +115,20 @@ def _write_mixed(path, rows, ending):
     header = _header(["numeric"] * 14 + ["{" + ",".join(labels) + "}"] * 6)
     names = ",".join(f"a{place}" for place in range(20))
     np.savetxt(path, cells, "%s", ",", header=header if ending == "arff" else names, comments="")
+
+
+def _write_customers(path, rows):
+    draw = np.random.default_rng(0)
+    columns = {
+        "id": [f"C{number:08}" for number in draw.permutation(rows)],
+        "age": draw.integers(18, 90, rows).tolist(),
+        "income": draw.normal(50_000, 10_000, rows).round(2).tolist(),
+        "rate": draw.uniform(0.001, 1, rows).round(4).tolist(),
+        "region": draw.choice(["north", "south", "east", "west"], rows).tolist(),
+        "plan": draw.choice(["basic", "premium", "family"], rows).tolist(),
+    }
+    with open(path, "w") as file:
+        file.writelines(",".join(map(str, row)) + "\n" for row in [columns, *zip(*columns.values(), strict=True)])
 
 
 def _write_labelled(path, unlabelled):

@@ -23,8 +23,8 @@ with atheris.instrument_imports(include=["wekaclust"]):
     from wekaclust.clusterers.model_file import parse_saved
     from wekaclust.data.arff import reader as arff_reader
     from wekaclust.data.arff.writer import file_lines
-    from wekaclust.data.csv.reader import read_csv
     from wekaclust.data.format import Format
+    from wekaclust.data.reading import read_source
     from wekaclust.data.source import Source
     from wekaclust.jit import kernels
     from wekaclust.progress import collected_notes
@@ -45,7 +45,7 @@ def arff(content):
 
 
 def csv(content):
-    b"".join(file_lines(read_csv(Source("a.csv", content), Format()), 6))
+    b"".join(file_lines(read_source(Source("a.csv", content), Format()), 6))
 
 
 def scheme(content):

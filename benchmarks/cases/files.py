@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import wekaclust
 from benchmarks.against_libraries import AgainstLibrary
-from benchmarks.datasets import FOLDER, blobs_file, documents_file, mixed_file
+from benchmarks.datasets import FOLDER, blobs_file, customers_file, documents_file, mixed_file
 from benchmarks.harness import WEKACLUST, Measured, Process, Target, in_turn
 from benchmarks.whole_runs import java
 
@@ -55,7 +55,38 @@ def reading(ending):
     return Measured("pyarrow", theirs, ours)
 
 
+def customers_read():
+    """Each in a process of its own, as a user meets them."""
+    file, python = customers_file(1_000_000), READ[:2]
+    ours = Process([*python, "import sys, wekaclust; wekaclust.read(sys.argv[1], ignore='id')", file])
+    theirs = Process([*python, "import sys, pyarrow.csv; pyarrow.csv.read_csv(sys.argv[1])", file])
+    seconds, their_seconds = in_turn(ours, theirs, 7)
+    return Measured("pyarrow", their_seconds, seconds, ours.peak_bytes)
+
+
+def customers_read_again():
+    from pyarrow import csv
+
+    file = customers_file(1_000_000)
+    ours, theirs = in_turn(lambda: wekaclust.read(file, ignore="id"), lambda: csv.read_csv(file), 7)
+    return Measured("pyarrow", theirs, ours)
+
+
+def customers_saved(ending):
+    from pyarrow import csv, parquet
+
+    file, output = customers_file(1_000_000), OUTPUT.with_suffix(ending)
+    evaluation = wekaclust.run("FarthestFirst -N 5", wekaclust.read(file, ignore="id"), ignore="id").evaluation
+    table, write = csv.read_csv(file), csv.write_csv if ending == ".csv" else parquet.write_table
+    ours, theirs = in_turn(lambda: wekaclust.save_assignments(evaluation, output), lambda: write(table, output), 7)
+    return Measured("pyarrow", theirs, ours)
+
+
 CASES = [
+    AgainstLibrary("reading 1,000,000 customers, whole process", Target(1 / 2), customers_read),
+    AgainstLibrary("reading 1,000,000 customers, in a warm process", Target(1 / 2), customers_read_again),
+    AgainstLibrary("saving 1,000,000 customers as CSV", Target(1 / 2), lambda: customers_saved(".csv")),
+    AgainstLibrary("saving 1,000,000 customers as Parquet", Target(1 / 2), lambda: customers_saved(".parquet")),
     AgainstReading("`java SimpleKMeans -l -p 0`, 1,000,000 x 20", ("java", "SimpleKMeans", "-l", MODEL, "-p", 0, "-T")),
     AgainstReading(
         "`java AddCluster -serialized`, 1,000,000 x 20",

@@ -4,27 +4,15 @@ import io
 import math
 import random
 
-import numpy as np
 import pytest
 
 import wekaclust
+from tests.data.tables import parsed, table
 from tests.support import CUSTOMERS, WEATHER, cli, refusal, report
-from wekaclust.data.csv import bulk, reader
 from wekaclust.data.csv.writer import standard_lines, weka_lines
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
-from wekaclust.data.format import Format
-from wekaclust.data.source import Source
-from wekaclust.errors import DataError
 
 CLEAN = 'name,size,price\nit\'s,1,2.5\n"a, ""b""",?,1234.5\nc d,3,-1\n'
-
-
-def parsed(text, **form):
-    return reader.read_csv(Source("t.csv", text.encode()), Format(**form))
-
-
-def table(data):
-    return data.attributes, np.where(np.isnan(data.values), None, data.values).tolist()
 
 
 def test_types_and_label_order_are_wekas():
@@ -73,9 +61,9 @@ def test_a_backslash_and_a_line_end_inside_quotes_are_text():
         ("a,x\nb,x\na,y\n", "line 1: there seems to be no header row", "--no-header", "a,x"),
         ("7,9\n3,4\n5,5\n", "no header row", "--header", "3,4"),
         ('x,y\n1,5\n2,"1,234"\n', "line 3: 1,234 in column 'y' can be read in two ways", "--decimal ,", "1,5"),
-        ("x;y\n1;1,234\n2;5\n", "line 2: 1,234 in column 'y'", "--decimal .", "1,1234"),
+        ("x;y\n1;1,234\n2;5\n", "line 2: 1,234 in column 'y'", "--decimal .", '1,"1,234"'),
         ("x,y\n1,5\n\n2,oops\n", "line 4: column 'y' holds numbers, but 'oops' is not one", "--nominal y", "1,5"),
-        ("x,y\n1,-\n2,5\n3,6\n", "line 2: column 'y' holds numbers, but '-'", "--missing -", "1,"),
+        ("x,y\n1,-\n2,5\n3,6\n", "line 2: column 'y' holds numbers, but '-'", "--missing -", "1,-"),
         ("x,y\n1,5\n2,oops\n", "column 'y'", "--ignore y", "1,5"),
     ],
 )
@@ -99,8 +87,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(text, message, optio
         (b"x,y\n1,2\n3,inf\n", "line 3: 'y' has an infinite value"),
         (b"x,y\n", "no training rows"),
         ("x,y\n1,男\n".encode("gbk"), "line 2: this text does not decode. Name the file's encoding with --encoding"),
-        ("x,y\n1,2\n".encode("utf-16"), "--encoding"),
-        (b"PK\x03\x04\x14\x00\x06\x00", "Save a spreadsheet as CSV"),
+        ("x,y\n1,2\n".encode("utf-16-le"), "--encoding"),
+        (b"PK\x03\x04\x14\x00\x06\x00", "is no workbook, or a damaged one"),
     ],
 )
 def test_a_bad_file_names_its_line(text, message):
@@ -167,41 +155,6 @@ def test_an_identifier_gets_a_note(name, values, is_noted):
         "FilteredClusterer -F 'Remove -R 1'",
     ):
         assert "identifier" not in cli(without, "-t -", stdin=text).err
-
-
-def outcome_of(text):
-    try:
-        return table(parsed(text))
-    except DataError as refused:
-        return str(refused)
-
-
-def test_the_bulk_and_the_general_reader_agree(monkeypatch):
-    draw, taken, parse = random.Random(1), [], bulk.parse
-    monkeypatch.setattr(bulk, "parse", lambda *arguments: taken.append(columns := parse(*arguments)) or columns)
-    monkeypatch.setattr(bulk, "_BLOCK_BYTES", 150)
-    monkeypatch.setattr("wekaclust.data.csv.layout._SAMPLE_ROWS", 6)
-    numbers = (
-        ["1", "-25", "1e-3", "?", "", "NA", " 7", '"3"', "0{}12345678901234567"],
-        ["+1", "inf", "x", "1d", "0x10", "'2'", "-nan"],
-    )
-    labels = (
-        ["a", '"b{}c"', " a ", "'d e'", "?", "", '"q""r"', "it's", '"l\nm"'],
-        ["'f{}g'", "'90s", ' "a"', "\"'a'\"", '"\\""', '"'],
-    )
-    for _ in range(500):
-        odd, (separator, mark) = draw.choice([0, 0.01, 0.04]), draw.choice([",.", ";,", "\t."])
-        pools = [(numbers, mark), (labels, separator), (numbers, mark)]
-        rows = [
-            separator.join(draw.choice(pool[draw.random() < odd]).format(inner) for pool, inner in pools)
-            for _ in range(25)
-        ]
-        text = draw.choice(["\n", "\r\n", "\n\n"]).join([*["Title"] * draw.randrange(2), separator.join("xcy"), *rows])
-        monkeypatch.setattr(reader, "BULK_BYTES", math.inf)
-        general = outcome_of(text)
-        monkeypatch.setattr(reader, "BULK_BYTES", 0)
-        assert outcome_of(text) == general, text
-    assert sum(columns is not None for columns in taken) > 100
 
 
 def test_what_we_write_is_read_back():

@@ -337,3 +337,21 @@ def test_time_grows_with_the_length_and_not_its_square():
         return time.process_time() - start
 
     assert seconds(16_000) < 24 * seconds(2_000)
+
+
+@pytest.mark.parametrize(
+    ("paste", "data"), [("cp1252", "utf-8"), ("utf-8", "cp1252"), ("cp1252", "cp1252"), ("utf-16", "cp1252")]
+)
+def test_a_paste_need_not_have_the_encoding_of_its_data(paste, data, tmp_path):
+    (file := tmp_path / "t.csv").write_text("größe,café,année\n1,thé,é\n2,thè,è\n9,€,é\n10,€,è\n", data)
+    text = cli("SimpleKMeans --ignore année --encoding", data, "-t", file).out
+    (tmp_path / "p.txt").write_text("“Mine” –\n" + text.replace("  ", " \xa0"), paste)
+    outcome = cli("verify", tmp_path / "p.txt", "--encoding", data, "-t", file)
+    assert outcome.status == 0, outcome
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_a_chinese_paste(encoding, tmp_path):
+    (file := tmp_path / "t.csv").write_text("年龄,地区\n1,郊区\n2,郊区\n9,市区\n", "gbk")
+    (tmp_path / "p.txt").write_text(cli("SimpleKMeans --encoding gbk -t", file).out, encoding)
+    assert cli("verify", tmp_path / "p.txt", "--encoding gbk -t", file).status == 0

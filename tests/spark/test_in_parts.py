@@ -11,6 +11,7 @@ import wekaclust
 from tests.spark.support import InProcess, assert_same_run, write_mixed
 from tests.support import IRIS, WEATHER, arff_text, cli, refusal, report
 from wekaclust import memory
+from wekaclust.data import pieces
 from wekaclust.spark import context, loading, runs
 
 SPARK = "--spark local"
@@ -103,7 +104,7 @@ def test_a_folder_of_files(tmp_path):
     arguments = ("SimpleKMeans -N 3 --ignore id -c class -fast -t", folder)
     assert report(*arguments) == report(*arguments, SPARK, "--partitions 5") == report(arguments[0], whole)
     (folder / "d.csv").write_text("a,b\n1,2\n")
-    assert "d.csv: --ignore: there is no attribute" in refusal(*arguments)
+    assert "d.csv have different columns" in refusal(*arguments)
     (folder / "d.csv").write_text("id,b\n1,2\n")
     assert "have different columns" in refusal(*arguments, SPARK)
 
@@ -168,3 +169,16 @@ def test_a_local_run_that_cannot_fit_points_to_spark(monkeypatch):
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
     monkeypatch.setattr(memory, "memory_limit", lambda: 1000)
     assert "--spark" in refusal("SimpleKMeans -t", IRIS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,c\n,kg,\n" + "1.200,1,NA\n9.500,2,b\n" * 9 + '3,"0,5",a\nNA,1,a\n\n(20 rows affected)\n',
+        "id;x;y\n" + "007;1,50;$1\n+8;9,00;$2\nid;x;y\n" * 9,
+    ],
+)
+def test_partitions_make_one_decision_and_keep_the_cells(text, tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "SAMPLE_BYTES", 60)
+    (path := tmp_path / "x.csv").write_text(text)
+    assert_same_run(tmp_path, "local", 5, "SimpleKMeans -t", path, "--ignore id" if text.startswith("id") else "")

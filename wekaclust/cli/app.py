@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from wekaclust import __version__
-from wekaclust.cli.console import ConsoleWatcher, write_error
+from wekaclust.cli.console import ConsoleWatcher, open_standard_output, write_error
 from wekaclust.errors import OptionError, WekaclustError, shown, suggestion
+from wekaclust.files import standard_output
 from wekaclust.progress import collected_notes, watched_by
 from wekaclust.scheme import registry
 
@@ -58,6 +59,7 @@ def app() -> None:
 
 def execute(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status. Notes follow the report, each once, and never an error."""
+    token = standard_output.set(open_standard_output)
     try:
         with ConsoleWatcher() as watcher, watched_by(watcher), collected_notes() as notes:
             status, fault = attempt(arguments)
@@ -65,6 +67,8 @@ def execute(arguments: Sequence[str]) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
+    finally:
+        standard_output.reset(token)
     write_error(
         f"wekaclust: error: {fault}\n"
         if fault

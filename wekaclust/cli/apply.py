@@ -5,9 +5,8 @@ from typing import Any
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.console import write_json, write_output
 from wekaclust.cli.request import read_rows, spark_of
-from wekaclust.cli.results import output_paths, save_rows
+from wekaclust.cli.results import output_paths, save_rows, write_report
 from wekaclust.clusterers.model_file import load_saved
 from wekaclust.evaluation.modes import apply, class_column_of
 from wekaclust.files import check_outputs
@@ -22,7 +21,7 @@ from wekaclust.report.explorer import render_applied
     metavar="FILE",
     type=shared.FILE,
     required=True,
-    help="The new rows: ARFF, CSV, Parquet or a folder; - is standard input.",
+    help="The new rows: ARFF, CSV, Excel, Parquet or a folder; - is standard input.",
 )
 @shared.class_option
 @shared.reading_options
@@ -43,7 +42,7 @@ def command(model_file: str, test: str, **given: Any) -> None:
     saved = load_saved(model_file)
     if spark := spark_of(given):
         spark.check([test])
-    rows = read_rows(test, given, like=saved.model.attributes)
+    rows = read_rows(test, given, shared.format_of(given)._replace(like=saved.model.attributes))
     if spark:
         from wekaclust.spark.runs import evaluate
 
@@ -55,6 +54,6 @@ def command(model_file: str, test: str, **given: Any) -> None:
     if given["json"]:
         from wekaclust.report.json_report import applied_document
 
-        write_json(applied_document(saved.model, evaluation), given["output"])
+        write_report(applied_document(saved.model, evaluation), given)
     else:
-        write_output(render_applied(saved.model, saved.relation, evaluation), given["output"])
+        write_report(render_applied(saved.model, saved.relation, evaluation), given)

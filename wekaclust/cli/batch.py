@@ -9,8 +9,9 @@ from wekaclust.cli import options as shared
 from wekaclust.cli.app import attempt
 from wekaclust.cli.batch_file import Line, parse_batch
 from wekaclust.cli.console import Captured, capturing, write_error, write_output
-from wekaclust.data.shelf import shelving
+from wekaclust.data.cache import caching
 from wekaclust.data.source import decoded, load
+from wekaclust.files import outer_inputs
 from wekaclust.parallel import map_in_order
 from wekaclust.progress import collected_notes, track
 
@@ -33,16 +34,18 @@ def command(file: str, encoding: str) -> int:
     lines = parse_batch(decoded(source.text))
     finished = {line.number: threading.Event() for line in lines}
     uses_left, failed = Counter(path for line in lines for path in line.mentions), 0
-    with shelving() as shelf:
+    with caching() as cache:
 
         def run(line: Line) -> tuple[int, Captured]:
+            token = outer_inputs.set((file,))
             try:
                 for number in line.after:
                     finished[number].wait()
                 return _run(line, f"{source.name}, line {line.number}: ")
             finally:
+                outer_inputs.reset(token)
                 for path in line.writes:
-                    shelf.forget(path)
+                    cache.forget(path)
                 finished[line.number].set()
 
         outcomes = map_in_order(run, lines)
@@ -54,7 +57,7 @@ def command(file: str, encoding: str) -> int:
             for path in line.mentions:
                 uses_left[path] -= 1
                 if not uses_left[path]:
-                    shelf.forget(path)
+                    cache.forget(path)
     if failed:
         write_error(f"wekaclust: {failed} of {len(lines)} lines failed.\n")
     return int(failed > 0)

@@ -28,28 +28,32 @@ class Line(NamedTuple):
 
 
 def parse_batch(text: str) -> list[Line]:
-    lines = []
+    real_paths = _RealPaths()
+    lines = [line for command in _commands(text) if (line := _line(*command, real_paths))]
+    mentioned = set().union(*(line.mentions for line in lines))
     last_writer: dict[str, int] = {}
     readers: dict[str, set[int]] = defaultdict(set)
-    real_paths = _RealPaths()
-    for number, command in _commands(text):
-        try:
-            words, fault = _words(command), ""
-        except (OptionError, ValueError) as refusal:
-            words, fault = [], f"{str(refusal).rstrip('.')}."
-        if not words and not fault:
-            continue
-        flat = list(_flattened(words))
-        writes = {real_paths[path] for flag, word in pairwise(flat) for path in _written(flag, word)}
-        mentions = {real_paths[word] for word in flat if not word.startswith("-")} | writes
-        after = {last_writer[path] for path in mentions if path in last_writer}.union(
-            *(readers.pop(path, ()) for path in writes)
-        )
-        last_writer |= dict.fromkeys(writes, number)
-        for path in mentions:
-            readers[path].add(number)
-        lines.append(Line(number, words, fault, mentions, writes, after))
+    for line in lines:
+        # Writing a file also changes its folder, for any line that reads the whole folder.
+        line.writes.update(mentioned.intersection(map(os.path.dirname, line.writes)))
+        line.mentions.update(line.writes)
+        line.after.update(last_writer[path] for path in line.mentions if path in last_writer)
+        line.after.update(*(readers.pop(path, ()) for path in line.writes))
+        last_writer |= dict.fromkeys(line.writes, line.number)
+        for path in line.mentions:
+            readers[path].add(line.number)
     return lines
+
+
+def _line(number: int, command: str, real_paths: "_RealPaths") -> Line | None:
+    try:
+        words = _words(command)
+    except (OptionError, ValueError) as refusal:
+        return Line(number, [], f"{str(refusal).rstrip('.')}.", set(), set(), set())
+    flat = list(_flattened(words))
+    writes = {real_paths[path] for flag, word in pairwise(flat) for path in _written(flag, word)}
+    mentions = {real_paths[word] for word in flat if word and not word.startswith("-")}
+    return Line(number, words, "", mentions | writes, writes, set()) if words else None
 
 
 class _RealPaths(dict[str, str]):

@@ -1,13 +1,15 @@
 """Standard output and standard error: UTF-8 with plain line feeds, whatever the system and the locale."""
 
+import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-from wekaclust.files import failures_writing, writing
+from wekaclust.files import STANDARD_STREAM, failures_writing, writing
 from wekaclust.progress import Watcher
 
 if TYPE_CHECKING:
@@ -38,18 +40,48 @@ def capturing() -> Iterator[Captured]:
 def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
     """To the file or, without one, to standard output."""
     pieces = [text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text
-    if path not in (None, "-"):
-        with writing(path) as file:
-            file.writelines(pieces)
-        return
-    if captured := _captured.get():
-        captured.output.extend(pieces)
-        return
+    with writing(STANDARD_STREAM if path is None else path) as file:
+        file.writelines(pieces)
+
+
+def write_styled(text: str, path: str | None = None) -> None:
+    """Text with our own colours, whose other parts the caller has made `harmless`."""
+    if path is None and is_terminal_output():
+        _send(text.encode("utf-8", "backslashreplace"))
+    else:
+        write_output(text, path)
+
+
+def harmless(text: str) -> str:
+    """With the control codes that a terminal would obey spelled out. Labels and names can hold anything."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: f"\\x{ord(code[0]):02x}", text)
+
+
+class _StandardOutput(io.RawIOBase):
+    def writable(self) -> bool:
+        return True
+
+    def write(self, content: Any) -> int:
+        size = len(content)
+        if sys.stdout.isatty():
+            content = harmless(str(content, "utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+        if captured := _captured.get():
+            captured.output.append(bytes(content))
+        else:
+            _send(content)
+        return size
+
+
+def open_standard_output() -> Any:
+    return _StandardOutput()
+
+
+def _send(content: bytes) -> None:
     if sys.stdout.isatty() or not sys.stdout.seekable():  # what goes to a file cannot run into the bars
         _clear_bars()
     with failures_writing("standard output"):
         try:
-            sys.stdout.buffer.writelines(pieces)
+            sys.stdout.buffer.write(content)
             sys.stdout.buffer.flush()
         except OSError:
             # Python flushes once more at exit, and would report the same failure with a traceback.
@@ -64,7 +96,7 @@ def write_json(document: dict[str, Any], path: str | None = None) -> None:
 
 
 def is_terminal_output() -> bool:
-    return sys.stdout.isatty()
+    return sys.stdout.isatty() and not _captured.get()
 
 
 def write_error(text: str) -> None:
@@ -75,6 +107,7 @@ def write_error(text: str) -> None:
         return
     _clear_bars()
     with suppress(OSError):
+        text = harmless(text) if sys.stderr.isatty() else text
         sys.stderr.buffer.write(text.encode("utf-8", "backslashreplace"))
         sys.stderr.buffer.flush()
 

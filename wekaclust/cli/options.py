@@ -1,13 +1,11 @@
 """The options that several commands share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from wekaclust.data.dataset import Attribute, Dataset
-from wekaclust.data.format import Format
-from wekaclust.data.reading import read_as
+from wekaclust.data.format import Format, declared_labels
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(readable=False)
@@ -27,7 +25,7 @@ train_option = click.option(
     "--train",
     metavar="FILE",
     type=FILE,
-    help="ARFF, CSV (also gzipped), Parquet or a folder; - is standard input.",
+    help="ARFF, CSV (also gzipped), Excel, Parquet or a folder; - is standard input.",
 )
 class_option = click.option(
     "-c",
@@ -40,7 +38,10 @@ ignore_option = click.option(
     "--ignore", metavar="ATTRS", multiple=True, help="Leave out these: names or a range such as 1,3-last. Repeatable."
 )
 save_option = click.option(
-    "--save", metavar="FILE", type=FILE, help="Write each evaluated row with its cluster: .arff, .csv or .parquet."
+    "--save",
+    metavar="FILE",
+    type=FILE,
+    help="Write each evaluated row with its cluster: .arff, .csv, .parquet or .xlsx; - is CSV on standard output.",
 )
 json_option = click.option("--json", is_flag=True, help="Print one JSON document in place of the text.")
 output_option = click.option(
@@ -58,7 +59,7 @@ reading_options = options(
     ),
     click.option("--encoding", metavar="NAME", default="utf-8", help="Of the input files. UTF-8 by default."),
     click.option(
-        "--separator", metavar="CHAR", help="Of CSV files: a character, or tab. Found from the file by default."
+        "--separator", metavar="CHAR", help="Of CSV files: a character, tab or space. Found from the file by default."
     ),
     click.option("--decimal", metavar="MARK", help="The decimal mark of CSV files, . or , where it is in doubt."),
     click.option(
@@ -67,16 +68,20 @@ reading_options = options(
     click.option(
         "--missing", metavar="TEXT", multiple=True, help="More text that marks a missing value in CSV. Repeatable."
     ),
+    click.option("--sheet", metavar="NAME", help="Of a workbook; the first with data by default."),
+    click.option("--all-rows", is_flag=True, help="Keep rows that look like totals, units or footnotes."),
 )
 
 
-def read_data(
-    path: str, given: dict[str, Any], ignore: Sequence[str] = (), like: Sequence[Attribute] | None = None
-) -> Dataset:
-    """Read a file as the `reading_options` in `given` say."""
-    return read_as(path, format_of(given, ignore, like))
-
-
-def format_of(given: dict[str, Any], ignore: Sequence[str] = (), like: Sequence[Attribute] | None = None) -> Format:
-    same_names = {name: given[name] for name in ("encoding", "separator", "header", "missing", "nominal")}
-    return Format.of(**same_names, decimal_mark=given["decimal"], ignore=ignore, like=like)
+def format_of(given: dict[str, Any]) -> Format:
+    """What the `reading_options` in `given` say."""
+    return Format(
+        encoding=given["encoding"],
+        separator=given["separator"],
+        header=given["header"],
+        decimal_mark=given["decimal"],
+        missing=("?", *given["missing"]),
+        declared=declared_labels(given["nominal"]),
+        sheet=given["sheet"],
+        all_rows=given["all_rows"],
+    )

@@ -1,18 +1,23 @@
 """What `run`'s options ask for: which data, in which test mode, and where the results go."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from wekaclust.cli import options as shared
 from wekaclust.clusterers.base import Clusterer
-from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.cache import caching
+from wekaclust.data.dataset import Dataset
+from wekaclust.data.format import Format
+from wekaclust.data.formats import WORKBOOK, written_format
 from wekaclust.data.ranges import find_columns
-from wekaclust.data.source import STANDARD_INPUT
+from wekaclust.data.reading import job_format, read_as
+from wekaclust.data.source import input_name
 from wekaclust.errors import OptionError, shown
 from wekaclust.evaluation.modes import Mode, Run, check_mode, run
-from wekaclust.files import check_outputs
+from wekaclust.files import STANDARD_STREAM, check_outputs
 from wekaclust.scheme.base import Scheme
 
 if TYPE_CHECKING:
@@ -36,6 +41,7 @@ class Request(NamedTuple):
     split: int | None
     class_attribute: str | None
     ignore: Sequence[str]
+    form: Format
 
     @classmethod
     def load(cls, given: dict[str, Any], scheme: Scheme | None, outputs: Sequence[str | None]) -> "Request":
@@ -47,21 +53,24 @@ class Request(NamedTuple):
         check_mode(test, percent, class_attribute)
         if train is None:
             raise OptionError("no data is given. Name a file with -t FILE, or use -t - for standard input.")
-        if train == test == STANDARD_INPUT:
+        if train == test == STANDARD_STREAM:
             raise OptionError("-t and -T cannot both read standard input.")
         scheme_inputs, scheme_outputs = scheme.files() if scheme else ([], [])
         check_outputs([*outputs, *scheme_outputs], [train, test, *scheme_inputs])
         if spark := spark_of(given):
             spark.check([train, test], scheme if isinstance(scheme, Clusterer) else None)
-        data = read_rows(train, given, given["ignore"])
+        form = shared.format_of(given)
+        ignore = given["ignore"]
         if test is None:
-            return cls(data, None, percent, class_attribute, given["ignore"])
-        table = data.without_index()
-        used = table.without(find_columns(given["ignore"], table.names, "--ignore"))
-        # Positions are those of the training file, and the test file may lack the columns that are ignored.
-        nominal = [table.names[column] for column in find_columns(given["nominal"], table.names, "--nominal")]
-        for_test = given | {"nominal": [name for name in nominal if name in used.names]}
-        return cls(data, read_rows(test, for_test, like=used.attributes), None, None, given["ignore"])
+            data = read_rows(train, given, form._replace(ignored=ignore))
+            return cls(data.with_index_named([*ignore, class_attribute]), None, percent, class_attribute, ignore, form)
+        with caching():  # the test file may be needed twice, and standard input can be read only once
+            data = read_rows(train, given, form._replace(ignored=ignore, companion=test)).with_index_named(ignore)
+            table = data.without_index()
+            # Positions are those of the training file, and the test file may lack the columns that are ignored.
+            ignored = find_columns(ignore, table.names, "--ignore")
+            used = [attribute for column, attribute in enumerate(table.attributes) if column not in ignored]
+            return cls(data, read_rows(test, given, form._replace(like=used, declared=())), None, None, ignore, form)
 
     def run(self, scheme: Clusterer) -> Run:
         if self.data.is_in_parts:
@@ -69,14 +78,15 @@ class Request(NamedTuple):
 
             mode = Mode.of(self.data.without_index(), self.test, self.split, self.class_attribute, self.ignore)
             return runs.run(scheme, self.data, mode)
-        return run(
-            scheme,
-            self.data,
-            test=self.test,
-            split=self.split,
-            class_attribute=self.class_attribute,
-            ignore=self.ignore,
-        )
+        with job_format(self.form):
+            return run(
+                scheme,
+                self.data,
+                test=self.test,
+                split=self.split,
+                class_attribute=self.class_attribute,
+                ignore=self.ignore,
+            )
 
 
 def spark_of(given: dict[str, Any]) -> "Spark | None":
@@ -91,10 +101,18 @@ def spark_of(given: dict[str, Any]) -> "Spark | None":
     return Spark(given["spark"], given["partitions"])
 
 
-def read_rows(
-    path: str, given: dict[str, Any], ignore: Sequence[str] = (), like: Sequence[Attribute] | None = None
-) -> Dataset:
+def read_rows(path: str, given: dict[str, Any], form: Format) -> Dataset:
     """Into memory or, with `--spark`, onto the executors."""
+    is_saved = given.get("save") is not None
     if spark := spark_of(given):
-        return spark.load(path, shared.format_of(given, ignore, like), given["class_attribute"])
-    return shared.read_data(path, given, ignore, like)
+        return spark.load(path, form, given["class_attribute"], is_saved)
+    data = read_as(path, form)
+    if is_saved and written_format(given["save"]) == WORKBOOK and given.get("split") is None and form.companion is None:
+        from wekaclust.data.workbook.writer import check_size
+
+        check_size(len(data), len(data.attributes) + 1)
+    is_only_input = given.get("train") is None or given["test"] is None
+    if form.sheet is not None and is_only_input and data.as_read and data.as_read.format != WORKBOOK:
+        raise OptionError(f"--sheet names a sheet, but {input_name(path)} is no workbook.")
+    # The cells as read take as much memory as the file, so they are kept only for an output that shows them.
+    return data if is_saved or given.get("label") is not None else replace(data, as_read=None)

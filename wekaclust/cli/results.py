@@ -5,20 +5,26 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wekaclust.cli import options as shared
+from wekaclust.cli.console import write_json, write_output
 from wekaclust.clusterers.base import Model
+from wekaclust.data.ranges import find_column
+from wekaclust.errors import OptionError
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.evaluation.modes import Run
+from wekaclust.files import is_standard_output
 from wekaclust.report.explorer import render
 
 if TYPE_CHECKING:
     from wekaclust.evaluation.metrics import Metrics
 
+_FILES = ("save", "save_model", "html")
 result_options = shared.options(
     shared.save_option,
     click.option("--save-model", metavar="FILE", type=shared.FILE, help="Save the model of all the rows, for `apply`."),
     click.option("--metrics", is_flag=True, help="Add validity indices and the distances between centres."),
     shared.json_option,
     click.option("--html", metavar="FILE", type=shared.FILE, help="Write a page with the report, indices and plots."),
+    click.option("--label", metavar="ATTR", help="Show this attribute in the page although it is not clustered."),
     shared.output_option,
 )
 
@@ -29,10 +35,28 @@ def output_paths(given: dict[str, Any]) -> list[str | None]:
 
         check_folder(given["save"])
     elif given["save"] is not None:
-        from wekaclust.report.assignments import check_save_path
+        from wekaclust.report.assignments import save_format
 
-        check_save_path(given["save"])
-    return [given.get(name) for name in ("save", "save_model", "html", "output")]
+        save_format(given["save"])
+    if given.get("label") is not None and given["html"] is None:
+        raise OptionError("--label names the rows in the page. Add --html, or leave it out.")
+    if _takes_reports_place(given):
+        for name in filter(given.get, ("json", "metrics")):
+            if name == "json" or given["html"] is None:
+                raise OptionError(f"--{name} is for the report, but standard output is taken. Add --output FILE.")
+    return [given.get(name) for name in (*_FILES, "output")]
+
+
+def _takes_reports_place(given: dict[str, Any]) -> bool:
+    return given["output"] is None and any(is_standard_output(given.get(name)) for name in _FILES)
+
+
+def write_report(report: str | dict[str, Any], given: dict[str, Any]) -> None:
+    """The text or the JSON document, unless another output has gone to standard output in its place."""
+    if isinstance(report, dict):
+        write_json(report, given["output"])
+    elif not _takes_reports_place(given):
+        write_output(report, given["output"])
 
 
 def save_rows(model: Model, evaluation: Evaluation, path: str) -> None:
@@ -46,11 +70,19 @@ def save_rows(model: Model, evaluation: Evaluation, path: str) -> None:
         save_assignments(evaluation, path)
 
 
+def _label_name(run: Run, wanted: str) -> str:
+    """A position counts in the training data. A name may also be that of an index, or of a test file's column."""
+    if wanted in run.evaluation.rows.names:
+        return wanted
+    return run.data.names[find_column(wanted, run.data.names, "--label")]
+
+
 class Results:
     """What the `result_options` in `given` ask of a run. The caller prints last, so an error leaves no report."""
 
     def __init__(self, run: Run, given: dict[str, Any]) -> None:
         self._run, self._given = run, given
+        self._label = None if given["label"] is None else _label_name(run, given["label"])
         self._metrics: Metrics | None = None
         if given["metrics"] or given["html"] is not None:
             from wekaclust.evaluation.metrics import measure
@@ -80,4 +112,4 @@ class Results:
         if given["html"] is not None and self._metrics:
             from wekaclust.report.page import save_page
 
-            save_page(run, self._metrics, given["html"])
+            save_page(run, self._metrics, given["html"], self._label)

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from wekaclust.cli.console import write_json, write_output
 from wekaclust.cli.options import spark_options
 from wekaclust.cli.request import Request, data_options
-from wekaclust.cli.results import Results, output_paths, result_options
+from wekaclust.cli.results import Results, output_paths, result_options, write_report
 from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
 
 
@@ -30,7 +29,4 @@ def command(words: tuple[str, ...], **given: Any) -> None:
     scheme = command.parse_scheme(words)
     results = Results(Request.load(given, scheme, output_paths(given)).run(scheme), given)
     results.write_files()
-    if given["json"]:
-        write_json(results.document(), given["output"])
-    else:
-        write_output(results.text(), given["output"])
+    write_report(results.document() if given["json"] else results.text(), given)

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.console import is_terminal_output, write_json, write_output
+from wekaclust.cli.console import harmless, is_terminal_output, write_json, write_styled
 from wekaclust.cli.request import Request, data_options
-from wekaclust.cli.results import Results, output_paths, result_options
+from wekaclust.cli.results import Results, output_paths, result_options, write_report
 from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
 from wekaclust.errors import OptionError
 from wekaclust.evaluation.sweep import MEASURES, best_trial, carry_out, check_measure, plan
@@ -68,13 +68,10 @@ def command(words: tuple[str, ...], vary: tuple[str, ...], best: str | None, plo
 
         return write_json(sweep_document(trials, best_by, results.document() if results else None), given["output"])
     table = sweep_table(trials, best_by)
-    if given["output"] is None and is_terminal_output():
-        text = _rich_table(table, trials.index(winner) if winner else None)
-    else:
-        text = "".join(f"{line}\n" for line in aligned_table(table))
-    if winner and results:
-        text += f"\nBest by {best_by}: {winner.scheme}\n\n{results.text()}"
-    return write_output(text, given["output"])
+    best_text = f"\nBest by {best_by}: {winner.scheme}\n\n{results.text()}" if winner and results else ""
+    if is_terminal_output() and not any(given[name] == "-" for name in ("save", "html")) and given["output"] is None:
+        return write_styled(_rich_table(table, trials.index(winner) if winner else None) + harmless(best_text))
+    return write_report("".join(f"{line}\n" for line in aligned_table(table)) + best_text, given)
 
 
 def _rich_table(rows: list[list[str]], highlighted: int | None) -> str:

@@ -1,6 +1,5 @@
 """`wekaclust verify`."""
 
-import codecs
 import math
 import os
 from collections.abc import Iterator
@@ -9,13 +8,14 @@ from typing import Any
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.console import is_terminal_output, write_json, write_output
+from wekaclust.cli.console import is_terminal_output, write_json, write_styled
 from wekaclust.cli.request import Request, data_options
 from wekaclust.clusterers.base import parse
-from wekaclust.data.source import STANDARD_INPUT, load
+from wekaclust.data.source import input_name, load
 from wekaclust.errors import DataError, OptionError
-from wekaclust.files import check_outputs, failures_reading
+from wekaclust.files import STANDARD_STREAM, check_outputs
 from wekaclust.progress import track
+from wekaclust.report.verify.letters import paste_text
 from wekaclust.report.verify.presentation import printable, verdicts_document, verdicts_text
 from wekaclust.report.verify.rerun import Given
 from wekaclust.report.verify.verdict import DIFFERS, Verdict, unchecked, verify
@@ -46,7 +46,10 @@ def command(transcripts: tuple[str, ...], **given: Any) -> int:
     """
     _check(transcripts, given)
     scheme = None if given["scheme"] is None else parse(given["scheme"])
-    supplied = Given(*Request.load(given, scheme, [given["output"]]), scheme, given["fold_seed"])
+    request = Request.load(given, scheme, [given["output"]])
+    supplied = Given(
+        request.data, request.test, request.split, request.class_attribute, request.ignore, scheme, given["fold_seed"]
+    )
     verdicts = [each for path in track(transcripts, "Transcripts") for each in _verdicts(path, supplied, given)]
     failed = [verdict for verdict in verdicts if verdict.error]
     if len(verdicts) > 1 or not failed:
@@ -54,7 +57,7 @@ def command(transcripts: tuple[str, ...], **given: Any) -> int:
             write_json(verdicts_document(verdicts), given["output"])
         else:
             in_colour = given["output"] is None and is_terminal_output() and not os.environ.get("NO_COLOR")
-            write_output(verdicts_text(verdicts, in_colour), given["output"])
+            write_styled(verdicts_text(verdicts, in_colour), given["output"])
     if failed:
         count = f"{len(failed)} of {len(verdicts)} runs could not be checked. " if len(verdicts) > 1 else ""
         title, error = failed[0].title, failed[0].error
@@ -71,27 +74,15 @@ def _check(transcripts: tuple[str, ...], given: dict[str, Any]) -> None:
             raise OptionError(f"--tolerance must be a number of at least 0, not {tolerance:g}.")
     if not -(2**63) <= given["fold_seed"] < 2**63:
         raise OptionError("--fold-seed must fit in 64 bits.")
-    if [*transcripts, given["train"], given["test"]].count(STANDARD_INPUT) > 1:
+    if [*transcripts, given["train"], given["test"]].count(STANDARD_STREAM) > 1:
         raise OptionError("only one of the transcripts, -t and -T can read standard input.")
     check_outputs([given["output"]], transcripts)
 
 
 def _verdicts(path: str, supplied: Given, given: dict[str, Any]) -> Iterator[Verdict]:
-    name = "standard input" if path == STANDARD_INPUT else path
+    name = input_name(path)
     try:
-        yield from verify(name, _read(path, given["encoding"]), supplied, given["exact"], given["tolerance"] or 0.0)
+        text = paste_text(load(path, "utf-8"), supplied.data, given["encoding"])
+        yield from verify(name, text, supplied, given["exact"], given["tolerance"] or 0.0)
     except DataError as failure:
         yield unchecked(name, None, str(failure))
-
-
-def _read(path: str, encoding: str) -> str:
-    """A paste need not have the encoding of the data: PowerShell writes UTF-16, and old editors cp1252."""
-    is_wide = False
-    if os.path.isfile(path):
-        with failures_reading(path), open(path, "rb") as file:
-            is_wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    content = load(path, "utf-16" if is_wide else "utf-8").text
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return content.decode("cp1252" if codecs.lookup(encoding).name == "utf-8" else encoding, "replace")

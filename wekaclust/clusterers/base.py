@@ -1,11 +1,13 @@
 """`Clusterer`, which holds options, and `Model`, which holds what was learnt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.finite import refuse_infinite
 from wekaclust.data.matching import match_by_name
 from wekaclust.distance.functions import Distance, EuclideanDistance
@@ -91,6 +93,36 @@ class Model:
         """The attributes that the clusters are made from, after any filter and within any distance's range."""
         return [self.attributes[column].name for column in self.scheme.own_distance().columns(len(self.attributes))]
 
+    def used_names(self) -> set[str]:
+        """Those of its own attributes on which a row's cluster depends."""
+        in_range = self.scheme.own_distance().columns(len(self.attributes))
+        return {self.attributes[column].name for column in in_range if not self.attributes[column].is_unused}
+
+    def for_sharing(self, keeps_report: bool = False) -> Self:
+        """Without the cells of the attributes that it does not use. It assigns as before.
+
+        Weka's report shows the attributes outside a distance's range, so `keeps_report` leaves those alone.
+        """
+        used = self.used_names()
+        unused = {attribute.name for attribute in self.attributes} - used
+        return self if keeps_report or not unused else self._without_cells(unused)
+
+    def _without_cells(self, names: set[str]) -> Self:
+        attributes = tuple(_anonymous(each) if each.name in names else each for each in self.attributes)
+        is_hidden = np.array([each.name in names for each in self.attributes])
+        centres = self.centre_values()
+        changes: dict[str, Any] = {"attributes": attributes}
+        for name, value in ((member.name, getattr(self, member.name)) for member in fields(self)):
+            if isinstance(value, Model):
+                changes[name] = value._without_cells(names)
+            elif isinstance(value, Dataset):
+                changes[name] = replace(value, attributes=attributes, cells=np.where(is_hidden, np.nan, value.values))
+            elif hasattr(value, "hiding"):  # a record with a figure for each attribute
+                changes[name] = value.hiding(is_hidden)
+            elif centres is not None and value is centres:
+                changes[name] = np.where(is_hidden, 0.0, centres)
+        return replace(self, **changes)
+
     def geometry(self, training: Dataset, data: Dataset) -> Geometry:
         """For validity indices and plots. Both sets of rows have the model's attributes."""
         fills = Fills.learn(training) if training.extremes.has_missing.any() or data is not training else None
@@ -128,6 +160,13 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<{self.scheme.name} model: {self.cluster_count} clusters>"
+
+
+def _anonymous(attribute: Attribute) -> Attribute:
+    """A nominal attribute keeps as many labels, because a model has a count for each."""
+    count = len(attribute.labels) if attribute.kind == NOMINAL else 0
+    labels = tuple(f"#{number + 1}" for number in range(count))
+    return Attribute(attribute.name, attribute.kind, labels, attribute.pattern, is_unused=True)
 
 
 def parse(scheme: str | Sequence[str]) -> Clusterer:

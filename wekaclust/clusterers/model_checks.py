@@ -2,13 +2,13 @@
 
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from wekaclust.clusterers.base import UNCLUSTERED, Model
-from wekaclust.data.dataset import Dataset
+from wekaclust.data.dataset import NUMBER_KINDS, Dataset
 from wekaclust.jit.kernels import rehearsal
 from wekaclust.progress import collected_notes
 
@@ -31,7 +31,7 @@ def rehearse(model: Model) -> None:
     """Use the model once, with kernels in plain Python, where a wrong index is an exception."""
     if model.labels.ndim != 1 or not 0 <= model.cluster_count < 2**31:
         raise ValueError("its clusters do not add up")
-    probe = np.zeros((1, len(model.attributes)))
+    probe = np.array([[0 if each.labels or each.kind in NUMBER_KINDS else np.nan for each in model.attributes]], float)
     with rehearsal(), collected_notes(), np.errstate(all="ignore"):
         labels = model.assign(Dataset("", model.attributes, probe, np.ones(1)))
         if not UNCLUSTERED <= labels[0] < max(1, model.cluster_count):
@@ -48,6 +48,8 @@ def _conforms(value: Any, annotation: Any) -> bool:
     if origin is np.ndarray:
         (element,) = typing.get_args(arguments[1])
         return isinstance(value, np.ndarray) and value.dtype.kind in _ARRAY_KINDS.get(element, "f")
+    if origin is Sequence:
+        return isinstance(value, tuple) and all(_conforms(each, arguments[0]) for each in value)
     if origin in (list, tuple):
         kinds = arguments if origin is tuple and ... not in arguments else arguments[:1] * len(value)
         return isinstance(value, origin) and len(kinds) == len(value) and all(map(_conforms, value, kinds))

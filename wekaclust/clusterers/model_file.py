@@ -34,9 +34,11 @@ class SavedModel(NamedTuple):
     ignored: tuple[str, ...]  # its attributes that were left out, the class included
 
 
-def save_model(model: Model, path: FilePath, relation: str = "", ignored: Sequence[str] = ()) -> None:
+def save_model(
+    model: Model, path: FilePath, relation: str = "", ignored: Sequence[str] = (), keeps_report: bool = False
+) -> None:
     arrays: list[Any] = []
-    content = _encode(SavedModel(model, relation, tuple(ignored)), arrays)
+    content = _encode(SavedModel(model.for_sharing(keeps_report), relation, tuple(ignored)), arrays)
     index = {"format": FORMAT, "version": VERSION, "written_by": __version__, "content": content}
     with writing(path) as file, zipfile.ZipFile(file, "w") as archive:
         # A ZipInfo has a fixed date, so equal models give equal files.
@@ -102,6 +104,8 @@ def _encode(value: Any, arrays: list[Any]) -> Any:
         number = next((number for number, each in enumerate(arrays) if each is value), len(arrays))
         arrays[number : number + 1] = [value]
         return {"array": number}
+    if isinstance(value, Sequence) and not isinstance(value, list | tuple):
+        value = tuple(value)
     if type(value) in (list, tuple):
         items = [_encode(item, arrays) for item in value]
         return items if isinstance(value, list) else {"tuple": items}
@@ -149,4 +153,6 @@ def _record_type(name: str) -> Any:
 
 def _field_names(record_type: Any) -> Sequence[str]:
     """Raises TypeError for anything but a named tuple or a dataclass."""
-    return getattr(record_type, "_fields", None) or [field.name for field in dataclasses.fields(record_type)]
+    return getattr(record_type, "_fields", None) or [
+        field.name for field in dataclasses.fields(record_type) if field.metadata.get("stored", True)
+    ]

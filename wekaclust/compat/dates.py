@@ -11,8 +11,43 @@ _MONTHS = (
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NAMES = {"M": _MONTHS, "E": _WEEKDAYS, "a": ("AM", "PM"), "G": ("AD", "BC")}
-_ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
-_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+# Where a name is used in several places it has Java's meaning, so IST is Israel's and CST America's.
+_ZONES_BY_HOURS = {
+    -11: "SST",
+    -10: "HST HAST",
+    -9: "AKST HADT",
+    -8: "PST AKDT",
+    -7: "MST PDT",
+    -6: "CST MDT",
+    -5: "EST CDT COT PET ECT",
+    -4: "EDT AST CLT VET BOT PYT",
+    -3.5: "NST",
+    -3: "ADT ART BRT CLST UYT",
+    -2.5: "NDT",
+    0: "Z UTC GMT WET",
+    1: "CET BST MET WAT WEST",
+    2: "CEST EET IST MEST CAT SAST",
+    3: "EEST IDT MSK EAT TRT",
+    3.5: "IRST",
+    4: "GST",
+    4.5: "AFT",
+    5: "PKT",
+    5.75: "NPT",
+    6: "BDT",
+    6.5: "MMT",
+    7: "ICT WIB",
+    8: "HKT SGT MYT AWST",
+    9: "JST KST",
+    9.5: "ACST",
+    10: "AEST",
+    10.5: "ACDT",
+    11: "AEDT",
+    12: "NZST FJT",
+    13: "NZDT",
+}
+_ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
+_ZONE_HOURS |= {"COORDINATED UNIVERSAL TIME": 0, "GREENWICH MEAN TIME": 0}
+_ZONE_NAMES = "|".join(sorted(_ZONE_HOURS, key=len, reverse=True))
 _LIMITS = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "u": (1, 7), "H": (0, 23), "k": (1, 24), "K": (0, 11)}
 _LIMITS |= {"h": (1, 12), "m": (0, 59), "s": (0, 59), "S": (0, 999), "y": (1, 999_999)}
 _ZONE_LETTERS = "zZX"
@@ -48,26 +83,55 @@ class DateFormat:
             for (letter, count), word in zip(self._fields, match.groups(), strict=True)
         }
         year = 1 - found.get("y", 1970) if found.get("G") else found.get("y", 1970)
-        date = (year, found.get("M", 1), found.get("d", 1))
-        day = _day_number(*date)
-        if _calendar_date(day) != date:
-            raise ValueError(text)
-        if "D" in found and "d" not in found:
+        day = _day_number(year, found.get("M", 1), found.get("d", 1))
+        if "D" in found:
             day = _day_number(year, 1, 1) + found["D"] - 1
+        elif "d" not in found and ("E" in found or "u" in found):  # the first such day of the month
+            weekday = found["E"] if "E" in found else found["u"] - 1
+            day += (weekday - _weekday(day)) % 7
         half_day_hour = found.get("h", found.get("K", 0)) % 12 + 12 * found.get("a", 0)
         hour = found.get("H", found.get("k", half_day_hour)) % 24
-        minutes = hour * 60 + found.get("m", 0) - sum(found.get(letter, 0) for letter in _ZONE_LETTERS)
-        return float(day * _DAY + (minutes * 60 + found.get("s", 0)) * 1000 + found.get("S", 0))
+        seconds = (hour * 60 + found.get("m", 0)) * 60 + found.get("s", 0)
+        local_time = day * _DAY + seconds * 1000 + found.get("S", 0)
+        # Java's strict parser refuses a field that the date does not have, be it 30 February or 1:05 PM at hour 1.
+        if any(found.get(letter, value) != value for letter, value in _field_values(local_time).items()):
+            raise ValueError(text)
+        return float(local_time - 60_000 * sum(found.get(letter, 0) for letter in _ZONE_LETTERS))
 
     def format(self, milliseconds: float) -> str:
-        day, time = divmod(int(milliseconds), _DAY)
-        year, month, day_of_month = _calendar_date(day)
-        hour, weekday = time // 3_600_000, (day + 3) % 7
-        values = {"y": year if year > 0 else 1 - year, "G": int(year <= 0), "M": month, "d": day_of_month}
-        values |= {"D": day - _day_number(year, 1, 1) + 1, "E": weekday, "u": weekday + 1, "a": hour // 12}
-        values |= {"H": hour, "k": hour or 24, "K": hour % 12, "h": hour % 12 or 12}
-        values |= {"m": time // 60_000 % 60, "s": time // 1000 % 60, "S": time % 1000}
+        values = _field_values(int(milliseconds))
         return "".join(_field_text(letter, count, values) if count else letter for letter, count in self._parts)
+
+
+def parse_date(text: str, pattern: str, or_iso: bool) -> float:
+    """`or_iso` also takes a date in ISO 8601's usual forms, as Parquet and workbooks give them. Raises ValueError."""
+    is_iso = or_iso and re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][-+:.0-9Z]+)?", text)
+    if not is_iso or pattern != ISO_PATTERN:
+        try:
+            return date_format(pattern).parse(text)
+        except ValueError:
+            if not is_iso:
+                raise
+    from datetime import UTC, datetime, timedelta
+
+    moment = datetime.fromisoformat(text)
+    since_epoch = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
+    return float(since_epoch // timedelta(milliseconds=1))
+
+
+def _field_values(milliseconds: int) -> dict[str, int]:
+    day, time = divmod(milliseconds, _DAY)
+    year, month, day_of_month = _calendar_date(day)
+    hour = time // 3_600_000
+    values = {"y": year if year > 0 else 1 - year, "G": int(year <= 0), "M": month, "d": day_of_month}
+    values |= {"D": day - _day_number(year, 1, 1) + 1, "E": _weekday(day), "u": _weekday(day) + 1, "a": hour // 12}
+    values |= {"H": hour, "k": hour or 24, "K": hour % 12, "h": hour % 12 or 12}
+    return values | {"m": time // 60_000 % 60, "s": time // 1000 % 60, "S": time % 1000}
+
+
+def _weekday(day_number: int) -> int:
+    """From 0 for Monday."""
+    return (day_number + 3) % 7
 
 
 def _split(pattern: str) -> list[tuple[str, int]]:
@@ -97,7 +161,7 @@ def _expression(letter: str, count: int, before_number: bool) -> str:
     if _is_number(letter, count):
         return rf"[ \t]*+([0-9]{{1,{count if before_number else 9}}}+)"
     if letter in _ZONE_LETTERS:
-        return rf"[ \t]*+((?:GMT)?[+-][0-9]{{1,2}}?(?::?[0-9]{{2}})?(?![0-9])|{'|'.join(_ZONE_HOURS)})"
+        return rf"[ \t]*+((?:GMT)?[+-][0-9]{{1,2}}?(?::?[0-9]{{2}})?(?![0-9])|{_ZONE_NAMES})"
     return rf"[ \t]*+({'|'.join((*_NAMES[letter], *(name[:3] for name in _NAMES[letter])))})"
 
 
@@ -116,7 +180,7 @@ def _field_value(letter: str, count: int, word: str) -> int:
 
 def _zone_minutes(word: str) -> int:
     if word in _ZONE_HOURS:
-        return 60 * _ZONE_HOURS[word]
+        return round(60 * _ZONE_HOURS[word])
     offset = word.removeprefix("GMT").replace(":", "")
     hours, minutes = (offset[1:-2], offset[-2:]) if len(offset) > 3 else (offset[1:], "0")
     return (int(hours) * 60 + int(minutes)) * (-1 if offset[0] == "-" else 1)

@@ -24,6 +24,9 @@ class Style(NamedTuple):
     decimals: int | None  # None keeps every digit
 
 
+PLAIN_STYLE = Style(",", "", str, None)
+
+
 def number_text(value: float, decimals: int | None) -> str:
     if decimals is not None:
         return fixed(value, decimals)

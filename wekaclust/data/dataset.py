@@ -1,7 +1,7 @@
 """`Dataset` and `Attribute`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, ClassVar, NamedTuple, TypeVar
@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
+from wekaclust.data.as_read import AsRead, Originals
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError
 from wekaclust.parallel import run_all
@@ -21,15 +22,36 @@ _CELLS_IN_CACHE = 1 << 16
 _FEWEST_ROWS_IN_BLOCK = 1024
 
 
+@dataclass(frozen=True, eq=False)
+class Notation:
+    """How a column was written in a CSV file or a worksheet. A model keeps it, so that new files are read alike."""
+
+    separator: str = ""
+    has_header: bool = True
+    decimal_mark: str = ""  # empty if nothing showed it
+    unit: str = ""
+    missing: tuple[str, ...] = ()  # the texts that were named as gaps
+    gap_words: tuple[str, ...] = ()  # those, such as NA, that were found among the numbers
+
+    def __eq__(self, other: object) -> bool:
+        """An attribute is the same however its file spelled it."""
+        return isinstance(other, Notation)
+
+    def __hash__(self) -> int:
+        return 0
+
+
 class Attribute(NamedTuple):
     name: str
     kind: str = NUMERIC
-    labels: tuple[str, ...] = ()  # a nominal's labels; the distinct texts of a string or relational attribute
+    labels: Sequence[str] = ()  # a nominal's labels; the distinct texts of a string or relational attribute
     pattern: str = ""  # of a date
     children: tuple[Any, ...] = ()  # the attributes inside a relational one
     weight: float = 1.0
     infinite_at: str = ""  # where its file first holds an infinite value, for the message that refuses it
-    is_index: bool = False  # the unnamed first column of a CSV file: carried along, never clustered
+    is_index: bool = False  # the row names of pandas or R: carried along, never clustered
+    notation: Notation = Notation()
+    is_unused: bool = False  # in a saved model: nothing is kept of it but its name and its place
 
 
 class Extremes(NamedTuple):
@@ -54,6 +76,7 @@ class Dataset:
     cells: Floats | SparseRows  # rows x attributes, in C order
     weights: Floats
     written_sparse: Bools | None = None  # Weka prints a row in the form that it was read in
+    as_read: AsRead | None = field(default=None, metadata={"stored": False})  # the cells behind the numbers
 
     @classmethod
     def from_array(
@@ -147,13 +170,16 @@ class Dataset:
         rows = np.asarray(rows, dtype=np.int64)
         cells = self.cells.take(rows) if isinstance(self.cells, SparseRows) else self.cells.take(rows, axis=0)
         written_sparse = None if self.written_sparse is None else self.written_sparse[rows]
-        return Dataset(self.relation, self.attributes, cells, self.weights[rows], written_sparse)
+        as_read = self.as_read and self.as_read.take(rows)
+        return Dataset(self.relation, self.attributes, cells, self.weights[rows], written_sparse, as_read)
 
     def span(self, start: int, stop: int) -> "Dataset":
         """Consecutive rows, without copying dense ones."""
         if isinstance(self.cells, SparseRows) or self.written_sparse is not None:
             return self.take(np.arange(start, min(stop, len(self))))
-        return Dataset(self.relation, self.attributes, self.cells[start:stop], self.weights[start:stop])
+        rows = slice(start, stop)
+        as_read = self.as_read and self.as_read.take(rows)
+        return Dataset(self.relation, self.attributes, self.cells[rows], self.weights[rows], None, as_read)
 
     def mapped(self, convert: Callable[[Floats], Floats], attributes: Sequence[Attribute] | None = None) -> "Dataset":
         """With each block of rows converted. Blocks keep to the cache, and are shared among the cores."""
@@ -200,6 +226,18 @@ class Dataset:
 
     def without_index(self) -> "Dataset":
         return self.without(column for column, attribute in enumerate(self.attributes) if attribute.is_index)
+
+    def originals(self) -> Originals:
+        return self.as_read.originals if self.as_read else Originals("", {})
+
+    def with_index_named(self, wanted: Iterable[str | int | None]) -> "Dataset":
+        """An index that an option names, as in `--ignore id`, is a column like any other."""
+        mentioned = {name.strip() for each in wanted if isinstance(each, str) for name in (each, *each.split(","))}
+        named = [each.is_index and each.name in mentioned - {""} for each in self.attributes]
+        if not any(named):
+            return self
+        pairs = zip(self.attributes, named, strict=True)
+        return replace(self, attributes=tuple(each._replace(is_index=False) if flag else each for each, flag in pairs))
 
     def sparse_cells(self) -> SparseRows:
         return self.cells if isinstance(self.cells, SparseRows) else SparseRows.from_dense(self.cells)

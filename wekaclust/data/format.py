@@ -8,7 +8,7 @@ from wekaclust.data.ranges import Columns, find_columns, listed
 
 
 class Declared(NamedTuple):
-    """The type of some CSV columns."""
+    """The type of some columns."""
 
     columns: str | int  # names or a range
     like: Attribute  # its kind, its date pattern, and the labels that come first
@@ -26,29 +26,30 @@ class Format(NamedTuple):
     declared: Sequence[Declared] = ()
     ignored: Sequence[str | int] = ()  # these columns are only carried along, so any content will do
     like: Sequence[Attribute] | None = None  # of the training data: these keep their types and the rest are ignored
+    sheet: str | None = None
+    all_rows: bool = False  # take no row for a total, a footnote, units or a repeated header
+    companion: str | None = None  # the job's test file, which may show a decimal mark that this one leaves open
     single_quotes: bool = True  # whether '...' may quote a value, as Weka writes CSV
     as_weka: bool = False  # for Weka's command line: a first row is the header, and the index counts as a column
-    mixed_as_string: bool = False  # CSVLoader's rule for a column of numbers with some text
+    weka_types: bool = False  # for its converters: numbers among text are strings, and amounts are labels
 
-    @classmethod
-    def of(
-        cls,
-        encoding: str,
-        nominal: Columns,
-        ignore: Columns,
-        separator: str | None,
-        header: bool | None,
-        decimal_mark: str | None,
-        missing: Sequence[str],
-        like: Sequence[Attribute] | None,
-    ) -> "Format":
-        """From the command line's options."""
-        declared = [Declared(columns, Attribute("", NOMINAL), "--nominal") for columns in listed(nominal)]
-        return cls(encoding, separator, header, decimal_mark, ("?", *missing), declared, listed(ignore), like)
+    @property
+    def known(self) -> dict[str, Attribute]:
+        """The training attributes that are used, by name."""
+        return {each.name: each for each in self.like or () if not each.is_unused}
+
+    def with_training_gaps(self) -> "Format":
+        """What marked a gap in the training data does so here too."""
+        given = {word for each in self.like or () for word in each.notation.missing}
+        return self._replace(missing=(*self.missing, *sorted(given.difference(self.missing))))
+
+
+def declared_labels(nominal: Columns) -> list[Declared]:
+    return [Declared(columns, Attribute("", NOMINAL), "--nominal") for columns in listed(nominal)]
 
 
 def carried_names(names: Sequence[str], form: Format) -> set[str]:
     """Those of a file's columns that are only carried along."""
     if form.like is not None:
-        return set(names).difference(each.name for each in form.like)
+        return set(names).difference(form.known)
     return {names[column] for column in find_columns(form.ignored, names, "--ignore")}

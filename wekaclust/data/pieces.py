@@ -1,6 +1,5 @@
 """A file, or a folder of files with the same columns, as pieces that can be read apart and then joined."""
 
-import codecs
 import mmap
 import os
 import re
@@ -13,31 +12,33 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.data.arff.header import read_header
-from wekaclust.data.csv.layout import find_layout
-from wekaclust.data.csv.tidying import total_label_column
-from wekaclust.data.dataset import NOMINAL, STRING, Attribute, Dataset
-from wekaclust.data.format import Format, carried_names
-from wekaclust.data.matching import composed, match_by_name
-from wekaclust.data.reading import declared_columns, is_arff, is_parquet, read_as, read_source, with_declared_labels
-from wekaclust.data.source import GZIP_MAGIC, load, utf8_source
-from wekaclust.data.sparse import SparseRows
-from wekaclust.errors import DataError, OptionError, shown
+from wekaclust.data.arff.tokens import ROW_END
+from wekaclust.data.csv.outline import LINE_END, find_outline
+from wekaclust.data.csv.reader import read_csv
+from wekaclust.data.dataset import NOMINAL, NUMERIC, STRING, Attribute, Dataset
+from wekaclust.data.declared import with_declared_labels
+from wekaclust.data.format import Format
+from wekaclust.data.formats import ARFF, CSV, PARQUET, is_parquet, text_format
+from wekaclust.data.reading import check_same_columns, read_as, read_source, relation_of
+from wekaclust.data.source import GZIP_MAGIC, WORKBOOK_MAGICS, Source, count_in, count_line_ends, decode
+from wekaclust.data.table.building import build_dataset
+from wekaclust.data.table.extra_rows import without_repeated_header
+from wekaclust.errors import DataError, OptionError
 from wekaclust.files import failures_reading
 from wekaclust.progress import collected_notes
 
-ARFF, CSV, PARQUET = "arff", "csv", "parquet"
-_HEADER_BYTES, _SAMPLE_BYTES, _STEP_BYTES = 1 << 25, 1 << 22, 1 << 24
+SAMPLE_BYTES = 1 << 22
+_HEADER_BYTES = 1 << 25
 _MOST_LINES_IN_QUOTES = 10_000
-_LINE_END = re.compile(rb"\r\n|[\r\n]")
-_ROW_END = re.compile(rb"(?<!\\)(?:\r\n|[\r\n])")  # a backslash may carry quoted text to the next line
 
 
 class Piece(NamedTuple):
     path: str
-    kind: str
+    format: str
     span: tuple[int, int] | None = None  # of bytes or row groups; None is the whole file
     header_bytes: int = 0
     separator: str | None = None
+    has_header: bool = True
 
 
 class Survey(NamedTuple):
@@ -49,25 +50,10 @@ class Survey(NamedTuple):
     has_rows: bool
 
 
-def files_in(path: str) -> list[str]:
-    """As in Spark, names that start with a dot or an underscore do not count. Nor do empty files."""
-    with failures_reading(path):
-        if not os.path.isdir(path):
-            os.stat(path)
-            return [path]
-        files = [os.path.join(path, name) for name in sorted(os.listdir(path)) if not name.startswith((".", "_"))]
-        if inner := next(filter(os.path.isdir, files), None):
-            raise DataError(f"cannot read {path}: it holds the folder {inner}. Name a file, or a folder of only files.")
-        if not (files := list(filter(os.path.getsize, files))):
-            raise DataError(f"cannot read {path}: the folder holds no data file.")
-    return files
-
-
 def survey(path: str, form: Format, count: int) -> Survey:
-    """Cut a file into so many pieces, some perhaps empty. Gzip and other encodings than UTF-8 make one."""
+    """Cut a file into so many pieces, some perhaps empty. Gzip, UTF-16 and a workbook make one."""
     try:
-        with collected_notes():  # reading the pieces gives them again
-            return _survey(path, form, count)
+        return _survey(path, form.with_training_gaps(), count)
     except OptionError as refusal:
         raise OptionError(f"{path}: {refusal}") from None
 
@@ -76,81 +62,62 @@ def _survey(path: str, form: Format, count: int) -> Survey:
     if is_parquet(path):
         return _survey_parquet(path, form, count)
     with _mapped(path) as text:
-        if text[:2] != GZIP_MAGIC and form.encoding.lower().replace("-", "") == "utf8":
+        opening = text[:4096]
+        if not opening.startswith((GZIP_MAGIC, *WORKBOOK_MAGICS)) and b"\0" not in opening:
             return _survey_text(path, text, form, count)
-    data = read_source(source := load(path, form.encoding), form)
-    return Survey([Piece(path, ARFF if is_arff(source) else CSV)], data.relation, data.attributes, len(data) > 0)
+    with collected_notes():  # reading the piece gives them again
+        data = read_as(path, form)
+    assert data.as_read
+    return Survey([Piece(path, data.as_read.format)], data.relation, data.attributes, len(data) > 0)
 
 
 def leading(path: str, surveys: Sequence[Survey]) -> Survey:
     """The survey that sets the types, with all the pieces."""
+    check_same_columns([each.pieces[0].path for each in surveys], [each.attributes for each in surveys])
     first = next((each for each in surveys if each.has_rows), surveys[0])
-    for each in surveys:
-        if [one.name for one in each.attributes] != [one.name for one in first.attributes]:
-            paths = f"{first.pieces[0].path} and {each.pieces[0].path}"
-            raise DataError(f"{paths} have different columns. The files of a folder must have the same, in order.")
-    is_named = first.pieces[0].kind == ARFF or not os.path.isdir(path)
-    relation = first.relation if is_named else os.path.splitext(os.path.basename(os.path.abspath(path)))[0]
-    return first._replace(pieces=[piece for each in surveys for piece in each.pieces], relation=relation)
+    is_named = first.pieces[0].format == ARFF or not os.path.isdir(path)
+    pieces = [piece for each in surveys for piece in each.pieces]
+    return first._replace(pieces=pieces, relation=first.relation if is_named else relation_of(path))
+
+
+def with_all_evidence(
+    attributes: Sequence[Attribute], by_piece: Sequence[Sequence[Attribute]], known: Collection[str]
+) -> tuple[Attribute, ...] | None:
+    """The attributes to read the pieces again with, if some piece has shown a notation that the others lacked.
+
+    `known` names the attributes that come from training, whose labels stay.
+    """
+    notations = [each.notation for versions in by_piece for each in versions if each.kind == NUMERIC]
+    gap_words = tuple(sorted({word for each in notations for word in each.gap_words}))
+    is_changed = False
+    settled = []
+    for attribute, *versions in zip(attributes, *by_piece, strict=True):
+        notation = replace(attribute.notation, gap_words=gap_words)
+        marks = {each.notation.decimal_mark for each in versions} - {""}
+        units = [each.notation.unit for each in versions if each.notation.unit]
+        if attribute.kind == NUMERIC and marks:
+            # A point may be only the default of a comma-separated piece, and a comma never is.
+            notation = replace(notation, decimal_mark=min(marks), unit=units[0] if units else "")
+            is_changed = is_changed or len(marks) > 1
+        is_changed = is_changed or len(set(units)) > 1
+        if attribute.kind == NOMINAL and attribute.name not in known and attribute.notation.missing:
+            is_changed = is_changed or any(word in each.labels for each in versions for word in gap_words)
+            attribute = attribute._replace(labels=tuple(each for each in attribute.labels if each not in gap_words))
+        settled.append(attribute._replace(notation=notation))
+    return tuple(settled) if is_changed else None
 
 
 def read_piece(piece: Piece, form: Format, attributes: Sequence[Attribute], carried: Collection[str]) -> Dataset:
-    """CSV columns keep the types of `attributes`, except that the `carried` ones are text, which takes anything."""
-    if piece.kind == CSV:
-        form = form._replace(like=[Attribute(one.name, STRING) if one.name in carried else one for one in attributes])
+    """Text columns keep the types of `attributes`, except that the `carried` ones are strings, which take anything."""
+    if piece.format not in (ARFF, PARQUET):
+        like = [Attribute(each.name, STRING) if each.name in carried else each for each in attributes]
+        form = form._replace(like=like, declared=())
     if piece.span is None:
         return read_as(piece.path, form)
-    if piece.kind == PARQUET:
+    if piece.format == PARQUET:
         return _read_row_groups(piece.path, form, range(*piece.span))
     with _mapped(piece.path) as text:
-        return _read_span(piece, text, form, attributes)
-
-
-def joined_attributes(
-    by_piece: Sequence[Sequence[Attribute]], ascending: Collection[int] = ()
-) -> tuple[Attribute, ...]:
-    """With the labels of all the pieces in order of appearance or, in some columns, of their numbers."""
-    joined = []
-    for column, versions in enumerate(zip(*by_piece, strict=True)):
-        if len(kinds := sorted({each.kind for each in versions})) > 1:
-            raise DataError(f"{shown(versions[0].name)} is {kinds[0]} in one file and {kinds[1]} in another.")
-        by_form: dict[str, str] = {}
-        for label in dict.fromkeys(label for each in versions for label in each.labels):
-            by_form.setdefault(composed(label), label)
-        labels = sorted(by_form.values(), key=float) if column in ascending else list(by_form.values())
-        if all(each.labels == versions[0].labels for each in versions):
-            labels = list(versions[0].labels)
-        infinite_at = next((each.infinite_at for each in versions if each.infinite_at), "")
-        joined.append(versions[0]._replace(labels=tuple(labels), infinite_at=infinite_at))
-    return tuple(joined)
-
-
-def ascending_columns(first: Survey, form: Format) -> list[int]:
-    """Outside CSV, numbers that are read as labels are in ascending order."""
-    columns = declared_columns(first.attributes, form) if first.pieces[0].kind != CSV else []
-    numbers = re.compile(r"-?[0-9.]+")
-    return [j for j in columns if all(map(numbers.fullmatch, first.attributes[j].labels))]
-
-
-def stacked(parts: Sequence[Dataset], ascending: Collection[int] = ()) -> Dataset:
-    attributes = joined_attributes([part.attributes for part in parts], ascending)
-    parts = [match_by_name(part, attributes) for part in parts]
-    weights, flags = (
-        np.concatenate(each) for each in zip(*((p.weights, p.sparse_flags()) for p in parts), strict=True)
-    )
-    if flags.any():
-        cells = SparseRows.stack([part.sparse_cells() for part in parts])
-        return Dataset(parts[0].relation, attributes, cells, weights, flags)
-    return Dataset(parts[0].relation, attributes, np.concatenate([part.values for part in parts]), weights)
-
-
-def read_folder(path: str, form: Format) -> Dataset:
-    first = leading(path, [survey(file, form, 1) for file in files_in(path)])
-    carried = carried_names([each.name for each in first.attributes if not each.is_index], form) - {
-        each.name for each in first.attributes if each.kind == NOMINAL
-    }
-    parts = [read_piece(piece, form, first.attributes, carried) for piece in first.pieces]
-    return replace(stacked(parts, ascending_columns(first, form)), relation=first.relation)
+        return _read_span(piece, text, form.with_training_gaps(), attributes)
 
 
 @contextmanager
@@ -163,53 +130,78 @@ def _mapped(path: str) -> Iterator[Any]:
 
 
 def _survey_parquet(path: str, form: Format, count: int) -> Survey:
-    from wekaclust.data.parquet import row_group_count
+    from wekaclust.data.parquet.reader import row_group_count
 
-    groups, empty = row_group_count(path), _read_row_groups(path, form, range(0))
+    groups = row_group_count(path)
+    empty = _read_row_groups(path, form, range(0))
     spans = pairwise(groups * piece // count for piece in range(count + 1))
     return Survey([Piece(path, PARQUET, span) for span in spans], empty.relation, empty.attributes, groups > 0)
 
 
 def _read_row_groups(path: str, form: Format, groups: range) -> Dataset:
-    from wekaclust.data.parquet import read_parquet
+    from wekaclust.data.parquet.reader import read_parquet
 
     return with_declared_labels(read_parquet(path, form, groups), form)
 
 
 def _survey_text(path: str, text: Any, form: Format, count: int) -> Survey:
-    mark = len(codecs.BOM_UTF8) * (text[:3] == codecs.BOM_UTF8)
-    opening = utf8_source(path, text[: _row_end(text, 0, _HEADER_BYTES, False)])
-    if is_arff(opening):
-        piece = Piece(path, ARFF, None, mark + read_header(opening).rows_start)
+    """Decoding moves offsets but keeps lines, so the header's end is found by its line."""
+    opening = decode(path, [text[: _row_end(text, 0, _HEADER_BYTES, False)]], form.encoding)
+    if text_format(opening) == ARFF:
+        last_line = _line_start(text, count_line_ends(opening.text, 0, read_header(opening).rows_start))
+        keyword = re.compile(rb"(?i)@data").search(text, last_line)
+        assert keyword
+        piece = Piece(path, ARFF, None, keyword.end())
+        start, stop = piece.header_bytes, len(text)
     else:
-        layout = find_layout(opening, form)
-        ends = [0, *(end.end() for end in islice(_LINE_END.finditer(opening.text), layout.first_line - 1))]
-        piece = Piece(path, CSV, None, mark + ends[-1] if layout.sample else len(text), layout.separator)
-    cuts, size = [piece.header_bytes], len(text) - piece.header_bytes
-    sample = read_source(utf8_source(path, text[: _row_end(text, cuts[0], cuts[0] + _SAMPLE_BYTES, True)]), form)
+        piece, start, stop = _csv_rows(path, text, opening, form)
+    with collected_notes():  # reading the pieces gives them again
+        sample_end = _row_end(text, start, start + SAMPLE_BYTES, True)
+        sample = read_source(decode(path, [text[:sample_end]], form.encoding), form)
+    cuts = [start]
     for number in range(1, count):
-        cuts.append(_row_end(text, cuts[-1], cuts[0] + size * number // count, piece.kind == CSV))
-    pieces = [piece._replace(span=span) for span in pairwise([*cuts, len(text)])] if count > 1 else [piece]
+        cuts.append(min(stop, _row_end(text, cuts[-1], start + (stop - start) * number // count, piece.format == CSV)))
+    pieces = [piece._replace(span=span) for span in pairwise([*cuts, stop])] if count > 1 else [piece]
     return Survey(pieces, sample.relation, sample.attributes, len(sample) > 0)
+
+
+def _csv_rows(path: str, text: Any, opening: Source, form: Format) -> tuple[Piece, int, int]:
+    """A piece without a span, and where the rows start and stop. The file's two ends are enough to tell."""
+    if len(text) > _HEADER_BYTES + SAMPLE_BYTES:
+        tail_start = _row_end(text, 0, len(text) - SAMPLE_BYTES, False)
+        ends = opening._replace(text=opening.text + decode(path, [text[tail_start:]], form.encoding).text)
+    else:
+        ends = decode(path, [text[:]], form.encoding)
+    outline = find_outline(ends, form)
+    layout = outline.layout
+    start = _line_start(text, layout.first_line - 1) if layout.sample else len(text)
+    stop = len(text)
+    if outline.stop < len(ends.text):
+        line_starts = [end.end() for end in LINE_END.finditer(text, max(0, len(text) - SAMPLE_BYTES))]
+        stop = line_starts[-1 - count_line_ends(ends.text, outline.stop, len(ends.text))]
+    if layout.header_line is None:
+        return Piece(path, CSV, None, start, outline.separator, has_header=False), start, stop
+    header_start = _line_start(text, layout.header_line - 1)
+    return Piece(path, CSV, None, _row_end(text, header_start, header_start + 1, True), outline.separator), start, stop
+
+
+def _line_start(text: Any, lines_before: int) -> int:
+    return [0, *(end.end() for end in islice(LINE_END.finditer(text), lines_before))][-1]
 
 
 def _row_end(text: Any, row_start: int, near: int, minds_quotes: bool) -> int:
     """The first at or after `near`. A quote that never closes is taken for a stray one."""
     if near <= row_start or near >= len(text):
         return min(max(near, row_start), len(text))
-    quotes = _count(text, b'"', row_start, near) if minds_quotes else 0
+    quotes = count_in(text, b'"', row_start, near) if minds_quotes else 0
     ends: list[int] = []
-    for end in islice(_ROW_END.finditer(text, near), _MOST_LINES_IN_QUOTES):
-        quotes += text[ends[-1] if ends else near : end.end()].count(b'"') * minds_quotes
+    for end in islice(ROW_END.finditer(text, near), _MOST_LINES_IN_QUOTES):
+        if minds_quotes:
+            quotes += count_in(text, b'"', ends[-1] if ends else near, end.end())
         if not quotes % 2:
             return end.end()
         ends.append(end.end())
     return ends[0] if ends else len(text)
-
-
-def _count(text: Any, wanted: bytes, start: int, stop: int) -> int:
-    reach = _STEP_BYTES + len(wanted) - 1
-    return sum(text[at : min(at + reach, stop)].count(wanted) for at in range(start, stop, _STEP_BYTES))
 
 
 def _read_span(piece: Piece, text: Any, form: Format, attributes: Sequence[Attribute]) -> Dataset:
@@ -217,19 +209,25 @@ def _read_span(piece: Piece, text: Any, form: Format, attributes: Sequence[Attri
     start, stop = piece.span or (0, 0)
 
     def renumbered(message: str) -> str:
-        ends = ((b"\n", 1), (b"\r", 1), (b"\r\n", -1))
-        skipped = sum(sign * _count(text, end, piece.header_bytes, start) for end, sign in ends) - 1
+        skipped = count_line_ends(text, piece.header_bytes, start) - 1
         return re.sub(r"(?<=, line )[0-9]+", lambda line: str(int(line[0]) + skipped), message, count=1)
 
-    if not (body := text[start:stop]).strip(b" \t\r\n,;"):
-        typed = form.like if piece.kind == CSV and form.like else attributes
+    body = text[start:stop]
+    if not body.strip(b" \t\r\n,;"):
+        typed = form.like if piece.format == CSV and form.like else attributes
         return Dataset("", tuple(typed), np.zeros((0, len(typed))), np.zeros(0))
-    source = utf8_source(piece.path, b"".join((text[: piece.header_bytes], b" \n", body)))
+    source = decode(piece.path, [text[: piece.header_bytes], b" \n", body], form.encoding)
     try:
-        data = read_source(source, form._replace(separator=piece.separator, header=form.header is not False))
+        data = read_source(source, form) if piece.format == ARFF else _read_csv_span(source, piece, form)
     except DataError as fault:
         raise DataError(renumbered(str(fault))) from None
-    if piece.kind == CSV and stop == len(text) and total_label_column(data) is not None:
-        raise DataError(f"{piece.path}: the last row seems to hold totals. Take it out, or use one partition.")
     placed = (each._replace(infinite_at=each.infinite_at and renumbered(each.infinite_at)) for each in data.attributes)
     return replace(data, attributes=tuple(placed))
+
+
+def _read_csv_span(source: Source, piece: Piece, form: Format) -> Dataset:
+    """A piece's first and last rows are not the table's, so none is taken for a total."""
+    table = read_csv(source, form._replace(separator=piece.separator, header=piece.has_header, all_rows=True))
+    if not form.all_rows:
+        table = without_repeated_header(table)
+    return build_dataset("", [table], form._replace(all_rows=True))

@@ -1,21 +1,28 @@
-"""Reading a data file."""
+"""Reading a data file, or a folder of them."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-import numpy as np
+from wekaclust.data.cache import cached
+from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.declared import ascending_columns, with_declared_labels
+from wekaclust.data.format import Format, declared_labels
+from wekaclust.data.formats import ARFF, TABLE_ENDINGS, is_parquet, text_format
+from wekaclust.data.ranges import Columns, listed
+from wekaclust.data.source import Source, Workbook, load_data
+from wekaclust.errors import OptionError, WekaclustError, shown
+from wekaclust.files import STANDARD_STREAM, FilePath, files_in
+from wekaclust.progress import collected_notes
 
-from wekaclust.compat.numbers import positional
-from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
-from wekaclust.data.format import Format
-from wekaclust.data.ranges import Columns, find_columns
-from wekaclust.data.shelf import shelved
-from wekaclust.data.source import STANDARD_INPUT, Source, load
-from wekaclust.files import FilePath, failures_reading
+if TYPE_CHECKING:
+    from wekaclust.data.table.text_table import TextTable
 
-_PARQUET_MAGIC = b"PAR1"
+_job_format: ContextVar[Format | None] = ContextVar("job_format", default=None)
 
 
 def read(
@@ -28,74 +35,154 @@ def read(
     header: bool | None = None,
     decimal_mark: str | None = None,
     missing: Sequence[str] = (),
+    sheet: str | None = None,
+    all_rows: bool = False,
     like: Sequence[Attribute] | None = None,
 ) -> Dataset:
-    """Read ARFF or CSV, gzipped or not, or Parquet, or a folder of such files. `-` is standard input.
+    """Read ARFF or CSV, gzipped or not, Parquet, a workbook, or a folder of such files. `-` is standard input.
 
     The options are those of the command line. Columns to `ignore` are still read, but may hold anything. For test
-    data, `like` gives the training attributes, whose types its columns then keep.
+    data, `like` gives the training attributes, whose types and notation its columns then keep.
     """
-    return read_as(path, Format.of(encoding, nominal, ignore, separator, header, decimal_mark, missing, like))
+    form = Format(
+        encoding=encoding,
+        separator=separator,
+        header=header,
+        decimal_mark=decimal_mark,
+        missing=("?", *missing),
+        declared=declared_labels(nominal),
+        ignored=listed(ignore),
+        like=like,
+        sheet=sheet,
+        all_rows=all_rows,
+    )
+    return read_as(path, form)
 
 
 def read_as(path: FilePath, form: Format) -> Dataset:
+    form = checked(form)
+    return cached(path, repr(form), partial(_read, os.fspath(path), form))
+
+
+def checked(form: Format) -> Format:
+    if form.decimal_mark not in (None, ".", ","):
+        raise OptionError(f"--decimal must be . or , not {shown(str(form.decimal_mark))}.")
+    return form.with_training_gaps()
+
+
+@contextmanager
+def job_format(form: Format) -> Iterator[None]:
+    """Within this block, the files that a scheme's options name are read with the options given for the data."""
+    token = _job_format.set(form)
+    try:
+        yield
+    finally:
+        _job_format.reset(token)
+
+
+def read_scheme_file(path: str, like: Sequence[Attribute] | None = None) -> Dataset:
+    """Such as one of starting centres. Its few rows may well be each other's sums or means."""
+    job = _job_format.get() or Format()
+    form = Format(job.encoding, decimal_mark=job.decimal_mark, missing=job.missing, like=like, all_rows=True)
+    return read_as(path, form)
+
+
+def _read(path: str, form: Format) -> Dataset:
+    parts = _parse_all(path, form)
+    datasets = [part for part in parts if isinstance(part, Dataset)]
+    if len(datasets) == len(parts) == 1 and not os.path.isdir(path):
+        return datasets[0]
+    if not datasets:
+        return _from_tables(relation_of(path), parts, form)
+    from wekaclust.data.stacking import stacked
+
+    leading = next((each for each in datasets if len(each)), datasets[0])
+    like_leading = form._replace(like=leading.attributes)
+    datasets = [part if isinstance(part, Dataset) else _from_tables("", [part], like_leading) for part in parts]
+    check_same_columns(files_in(path), [each.attributes for each in datasets])
+    is_arff = leading.as_read is not None and leading.as_read.format == ARFF
+    whole = stacked(datasets, ascending_columns(leading.attributes, form))
+    return replace(whole, relation=leading.relation if is_arff else relation_of(path))
+
+
+def check_same_columns(paths: Sequence[str], attributes_by_file: Sequence[Sequence[Attribute]]) -> None:
+    from wekaclust.data.table.building import different_columns
+
+    for path, attributes in zip(paths, attributes_by_file, strict=True):
+        if [each.name for each in attributes] != [each.name for each in attributes_by_file[0]]:
+            raise different_columns(paths[0], path)
+
+
+def relation_of(path: str) -> str:
     if os.path.isdir(path):
-        from wekaclust.data.pieces import read_folder
+        return os.path.splitext(os.path.basename(os.path.abspath(path)))[0]
+    name = "stream" if path == STANDARD_STREAM else os.path.basename(path)
+    for ending in (".gz", *TABLE_ENDINGS):
+        if name.lower().endswith(ending):
+            name = name[: -len(ending)]
+    return name
 
-        return shelved(path, repr(form), lambda: read_folder(os.fspath(path), form))
+
+def _parse_all(path: str, form: Format) -> list["Dataset | TextTable"]:
+    if not os.path.isdir(path):
+        return [_parse(path, form)]
+    parts = []
+    for file in files_in(path):
+        try:
+            parts.append(_parse(file, form))
+        except OptionError as refusal:
+            raise OptionError(f"{file}: {refusal}") from None
+    return parts
+
+
+def _parse(path: str, form: Format) -> "Dataset | TextTable":
+    """ARFF and Parquet state their types. Other files are only cut into cells here, and typed together later."""
     if is_parquet(path):
-        from wekaclust.data.parquet import read_parquet
+        from wekaclust.data.parquet.reader import read_parquet
 
-        return with_declared_labels(shelved(path, repr(form), lambda: read_parquet(os.fspath(path), form)), form)
-    source = shelved(path, form.encoding, lambda: load(path, form.encoding))
-    if is_arff(source):  # no option changes how it parses, so all its readers can share that
-        parsed = shelved(path, (form.encoding,), lambda: read_source(source, Format()))
-        return with_declared_labels(parsed, form)
-    return shelved(path, repr(form), lambda: read_source(source, form))
+        return with_declared_labels(read_parquet(path, form), form)
+    content = cached(path, form.encoding, partial(load_data, path, form.encoding))
+    if isinstance(content, Workbook):
+        from wekaclust.data.workbook.reader import read_workbook
+
+        return read_workbook(content, form)
+    if text_format(content) == ARFF:
+        from wekaclust.data.arff.reader import read_arff
+
+        # No option changes how it parses, so all its readers can share that.
+        return with_declared_labels(cached(path, (form.encoding,), partial(read_arff, content)), form)
+    from wekaclust.data.csv.reader import read_csv
+
+    return read_csv(content, form)
 
 
 def read_source(source: Source, form: Format) -> Dataset:
-    if is_arff(source):
+    """Text that is in memory already."""
+    if text_format(source) == ARFF:
         from wekaclust.data.arff.reader import read_arff
 
         return with_declared_labels(read_arff(source), form)
     from wekaclust.data.csv.reader import read_csv
 
-    return read_csv(source, form)
+    return _from_tables(relation_of(source.name), [read_csv(source, form)], form)
 
 
-def is_parquet(path: FilePath) -> bool:
-    """A CSV header may start with the same letters, but not end so too."""
-    if path == STANDARD_INPUT or not os.path.isfile(path):
-        return False
-    with failures_reading(path), open(path, "rb") as file:
-        if file.read(4) != _PARQUET_MAGIC:
-            return False
-        file.seek(-4, os.SEEK_END)
-        return file.read() == _PARQUET_MAGIC or os.fspath(path).lower().endswith(".parquet")
+def _from_tables(relation: str, parts: Sequence["Dataset | TextTable"], form: Format) -> Dataset:
+    from wekaclust.data.table.building import build_dataset
+
+    tables = [part for part in parts if not isinstance(part, Dataset)]
+    return build_dataset(relation, tables, form, partial(_mark_of_companion, form))
 
 
-def is_arff(source: Source) -> bool:
-    """By its first lines if it has ARFF's keywords there, and otherwise by its name."""
-    is_named_so = source.name.lower().removesuffix(".gz").endswith(".arff")
-    return is_named_so or bool(re.match(rb"(?i)(?:\s++|[%#][^\r\n]*+)*+@(?:relation|attribute)\s", source.text))
+def _mark_of_companion(form: Format) -> str:
+    if form.companion is None:
+        return ""
+    from wekaclust.data.table.building import mark_of
 
-
-def declared_columns(attributes: Sequence[Attribute], form: Format) -> list[int]:
-    """Those that `--nominal` names."""
-    listed = [column for column, attribute in enumerate(attributes) if not attribute.is_index]
-    named = find_columns([each.columns for each in form.declared], [attributes[j].name for j in listed], "--nominal")
-    return [listed[place] for place in named]
-
-
-def with_declared_labels(data: Dataset, form: Format) -> Dataset:
-    """In ARFF and Parquet the numbers become labels, in ascending order."""
-    wanted = declared_columns(data.attributes, form)
-    if not (columns := [column for column in wanted if data.attributes[column].kind == NUMERIC]):
-        return data
-    attributes, values = list(data.attributes), data.values.copy()
-    for column in columns:
-        is_present = ~np.isnan(values[:, column])
-        distinct, values[is_present, column] = np.unique(values[is_present, column] + 0.0, return_inverse=True)
-        attributes[column] = attributes[column]._replace(kind=NOMINAL, labels=tuple(map(positional, distinct)))
-    return replace(data, attributes=tuple(attributes), cells=values)
+    own_form = form._replace(declared=(), ignored=(), companion=None)
+    try:
+        with collected_notes():  # its notes and faults show when it is read for itself
+            tables = [part for part in _parse_all(form.companion, own_form) if not isinstance(part, Dataset)]
+            return mark_of(tables, form) if tables else ""
+    except WekaclustError:
+        return ""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Ints
-from wekaclust.clusterers.base import UNCLUSTERED, Assignment
+from wekaclust.clusterers.base import UNCLUSTERED, Assignment, Model
 from wekaclust.compat.numbers import fixed
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
@@ -29,6 +29,11 @@ class Evaluation(NamedTuple):
     unclustered: int
     log_likelihood: float | None  # the mean over the clustered rows
     classes: ClassesToClusters | None
+    carried: frozenset[str] = frozenset()  # the names of the columns that no cluster depends on
+
+    def of_table(self, rows: Dataset, model: Model) -> "Evaluation":
+        """For the same rows with all their columns."""
+        return self._replace(rows=rows, carried=frozenset(rows.names).difference(model.used_names()))
 
     @property
     def labels(self) -> Ints:

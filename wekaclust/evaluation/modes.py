@@ -83,6 +83,7 @@ def run(
     clusterer = scheme if isinstance(scheme, Clusterer) else parse(scheme)
     check_mode(test, split, class_attribute)
     as_read = data if isinstance(data, Dataset) else Dataset.from_array(data)
+    as_read = as_read.with_index_named([*listed(ignore), class_attribute])
     data = as_read.without_index()
     if test is not None and not isinstance(test, Dataset):
         test = Dataset.from_array(test, data.attributes)
@@ -95,7 +96,7 @@ def run(
         model = (fits := (timed_fit(clusterer, train),))[0].model
         assignment = model.score_training(train) if test_rows is None else model.score(test_rows)
         evaluation = evaluate(data if test is None else test, assignment, model.cluster_count, mode.class_column)
-        evaluation = evaluation._replace(rows=as_read) if test is None else evaluation
+        evaluation = evaluation.of_table(as_read if test is None else test, model)
     return finished_run(clusterer, data, mode, fits, evaluation)
 
 
@@ -111,10 +112,10 @@ def finished_run(clusterer: Clusterer, data: Dataset, mode: Mode, fits: tuple[Fi
 
 def apply(model: Model, rows: Dataset, class_attribute: str | int | None = None) -> Evaluation:
     """Assign new rows, whose attributes are matched by name, and count them."""
+    rows = rows.with_index_named([class_attribute])
     table = rows.without_index()
-    return evaluate(table, model.score(rows), model.cluster_count, class_column_of(table, class_attribute))._replace(
-        rows=rows
-    )
+    evaluation = evaluate(table, model.score(rows), model.cluster_count, class_column_of(table, class_attribute))
+    return evaluation.of_table(rows, model)
 
 
 def check_mode(test: object, split: int | None, class_attribute: object) -> None:
@@ -162,4 +163,5 @@ def _run_split(clusterer: Clusterer, data: Dataset, train: Dataset, percent: int
     for_training, for_test = split_rows(len(data), percent)
     full, part = timed_fit(clusterer, train), timed_fit(clusterer, train.take(for_training))
     assignment = part.model.score(train.take(for_test))
-    return (full, part), evaluate(data.take(for_test), assignment, part.model.cluster_count)
+    rows = data.take(for_test)
+    return (full, part), evaluate(rows, assignment, part.model.cluster_count).of_table(rows, part.model)

@@ -52,6 +52,18 @@ class Transform:
         """To rows with the training rows' attributes, which may have gained labels. Every row is kept."""
         return data
 
+    def pruned(self, header: Dataset, needed: set[int]) -> "Pruned":
+        """Without what it learnt of columns that lead to none of the `needed` output columns.
+
+        `header` has the input's attributes. This default is for a transform that leaves each column in its place.
+        """
+        return Pruned(self, needed)
+
+
+class Pruned(NamedTuple):
+    transform: Transform  # gives the needed columns as before, even if all the others of its input are missing
+    sources: set[int]  # the input columns that they come from
+
 
 class Fitted(NamedTuple):
     transform: Transform
@@ -81,6 +93,17 @@ def with_columns(data: Dataset, replacements: Mapping[int, Replacement]) -> Data
         return cells
 
     return data.mapped(converted, [attribute for group in groups for attribute in group])
+
+
+def source_columns(width: int, replaced: Mapping[int, Sequence[Attribute]], needed: set[int]) -> set[int]:
+    """The columns that `with_columns` makes the needed ones from."""
+    counts = [len(replaced[column]) if column in replaced else 1 for column in range(width)]
+    return set(np.repeat(np.arange(width), counts)[sorted(needed)].tolist())
+
+
+def nameless(attributes: Sequence[Attribute], column: int) -> list[Attribute]:
+    """Stand-ins for the attributes made from a column, since their names and labels quote its cells."""
+    return [Attribute(f"unused {column + 1}.{number}", each.kind) for number, each in enumerate(attributes, 1)]
 
 
 def invert_option() -> bool:

@@ -1,6 +1,6 @@
 """NominalToBinary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,8 +8,11 @@ import numpy as np
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.filters.base import (
     Filter,
+    Pruned,
     Transform,
     invert_option,
+    nameless,
+    source_columns,
     spread_weight_option,
     unchecked_option,
     with_columns,
@@ -28,6 +31,15 @@ class Indicators(Transform):
             for column, attributes, first_label in self.replaced
         }
         return with_columns(data, replacements)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        made = {column: attributes for column, attributes, _ in self.replaced}
+        sources = source_columns(len(header.attributes), made, needed)
+        replaced = [
+            (column, attributes if column in sources else nameless(attributes, column), first_label)
+            for column, attributes, first_label in self.replaced
+        ]
+        return Pruned(replace(self, replaced=replaced), sources)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from wekaclust.compat.sorting import unstable_order
 from wekaclust.data.dataset import RELATIONAL, STRING, Attribute, Dataset, free_name
 from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.errors import DataError, ignore_advice, shown
-from wekaclust.filters.base import Filter, Transform, unchecked_option
+from wekaclust.filters.base import Filter, Pruned, Transform, unchecked_option
 from wekaclust.filters.binary import NominalToBinary
 from wekaclust.filters.multi import Chain
 from wekaclust.filters.remove import Selection
@@ -36,6 +36,10 @@ class Projection(Transform):
         classes = data.select(self.class_columns)
         attributes, cells = (*self.components, *classes.attributes), np.hstack([values, classes.values])
         return Dataset(f"{data.relation}_principal components", attributes, cells, data.weights, data.written_sparse)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        sources = self.preparation.pruned(header, set(range(len(self.vectors)))).sources
+        return Pruned(self, sources.union(self.class_columns))
 
 
 @dataclass(frozen=True, kw_only=True)

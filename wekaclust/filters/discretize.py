@@ -1,7 +1,7 @@
 """Discretize."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -15,9 +15,12 @@ from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.filters.base import (
     Filter,
+    Pruned,
     Transform,
     class_too_option,
     invert_option,
+    nameless,
+    source_columns,
     spread_weight_option,
     unchecked_option,
     with_columns,
@@ -39,6 +42,15 @@ class Binning(Transform):
             for column, attributes, cuts in self.replaced
         }
         return with_columns(data, replacements)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        made = {column: attributes for column, attributes, _ in self.replaced}
+        sources = source_columns(len(header.attributes), made, needed)
+        replaced = [
+            (column, attributes, cuts) if column in sources else (column, nameless(attributes, column), 0 * cuts)
+            for column, attributes, cuts in self.replaced
+        ]
+        return Pruned(replace(self, replaced=replaced), sources)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Floats
+from wekaclust.arrays import Bools, Floats
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, Dataset
 from wekaclust.data.statistics import Tally, whole_tally
@@ -34,6 +34,9 @@ class Fills(NamedTuple):
     @classmethod
     def none(cls, data: Dataset) -> "Fills":
         return cls(np.full(len(data.attributes), np.nan))
+
+    def hiding(self, is_hidden: Bools) -> "Fills":
+        return Fills(np.where(is_hidden, np.nan, self.values))
 
     def apply(self, data: Dataset) -> Dataset:
         if not (data.extremes.has_missing & ~np.isnan(self.values)).any():

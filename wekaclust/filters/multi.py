@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from wekaclust.data.dataset import Dataset
-from wekaclust.filters.base import Filter, Fitted, Transform, unchecked_option
+from wekaclust.filters.base import Filter, Fitted, Pruned, Transform, unchecked_option
 from wekaclust.scheme.base import NestedList
 from wekaclust.scheme.options import debug_option, option
 from wekaclust.scheme.registry import FILTER
@@ -48,3 +48,13 @@ class Chain(Transform):
         for step in self.steps:
             data = step.apply(data)
         return data
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        headers = [header]
+        for step in self.steps[:-1]:
+            headers.append(step.apply(headers[-1]))
+        steps: list[Transform] = []
+        for step, step_header in zip(reversed(self.steps), reversed(headers), strict=False):
+            pruned_step, needed = step.pruned(step_header, needed)
+            steps.insert(0, pruned_step)
+        return Pruned(replace(self, steps=tuple(steps)), needed)

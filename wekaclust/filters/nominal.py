@@ -1,6 +1,6 @@
 """The filters that make labels of an attribute's values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +9,8 @@ from wekaclust.arrays import Floats
 from wekaclust.data.arff.writer import WEKA_DECIMALS
 from wekaclust.data.cell_text import Style, cell_text
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, STRING, Attribute, Dataset
-from wekaclust.filters.base import Filter, Transform, invert_option, unchecked_option, with_columns
+from wekaclust.data.long_numbers import with_exact_digits
+from wekaclust.filters.base import Filter, Pruned, Transform, invert_option, unchecked_option, with_columns
 from wekaclust.progress import note, note_difference
 from wekaclust.scheme.options import debug_option, range_option
 
@@ -21,6 +22,7 @@ class Labelling(Transform):
     replaced: list[tuple[int, Attribute]]
 
     def apply(self, data: Dataset) -> Dataset:
+        data = with_exact_digits(data, (column for column, _ in self.replaced))
         replacements = {}
         for column, attribute in self.replaced:
             indices = {label: index for index, label in enumerate(attribute.labels)}
@@ -31,6 +33,10 @@ class Labelling(Transform):
             labels = np.array([*(indices.get(text, np.nan) for text in texts), np.nan])  # NaN is sorted last
             replacements[column] = ([attribute], partial(_look_up, distinct, labels))
         return with_columns(data, replacements)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        replaced = [(column, each if column in needed else each._replace(labels=())) for column, each in self.replaced]
+        return Pruned(replace(self, replaced=replaced), needed)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,7 @@ class NumericToNominal(Filter):
 
     def learn(self, data: Dataset, class_column: int | None) -> Labelling:
         columns = self.chosen(data, self.attributes, self.invert, *NUMBER_KINDS)
+        data = with_exact_digits(data, columns)
         return Labelling(self, [(j, _nominal(data.attributes[j], _distinct(data.values[:, j]))) for j in columns])
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, RELATIONAL, STRING, Dataset
 from wekaclust.data.ranges import range_columns
 from wekaclust.errors import OptionError
-from wekaclust.filters.base import Filter, Transform, unchecked_option
+from wekaclust.filters.base import Filter, Pruned, Transform, unchecked_option
 from wekaclust.progress import note
 from wekaclust.scheme.options import debug_option, option, range_option
 
@@ -20,6 +20,9 @@ class Selection(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         return data.select(self.columns)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        return Pruned(self, {self.columns[column] for column in needed})
 
 
 @dataclass(frozen=True, kw_only=True)

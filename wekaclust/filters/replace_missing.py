@@ -1,12 +1,12 @@
 """ReplaceMissingValues. The clusterers use its `Fills` directly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.finite import refuse_infinite
-from wekaclust.filters.base import Filter, Transform, class_too_option, unchecked_option
+from wekaclust.filters.base import Filter, Pruned, Transform, class_too_option, unchecked_option
 from wekaclust.filters.missing import Fills
 from wekaclust.scheme.options import debug_option
 
@@ -17,6 +17,10 @@ class Filling(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         return self.fills.apply(data)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        is_needed = np.isin(np.arange(len(self.fills.values)), list(needed))
+        return Pruned(replace(self, fills=self.fills.hiding(~is_needed)), needed)
 
 
 @dataclass(frozen=True, kw_only=True)

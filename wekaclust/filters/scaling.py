@@ -1,6 +1,6 @@
 """The filters that shift and scale every numeric attribute."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_infinite, refuse_large
 from wekaclust.data.statistics import deviations, whole_tally
 from wekaclust.errors import shown
-from wekaclust.filters.base import Filter, Transform, class_too_option, unchecked_option
+from wekaclust.filters.base import Filter, Pruned, Transform, class_too_option, unchecked_option
 from wekaclust.progress import note_difference
 from wekaclust.scheme.options import debug_option, option
 
@@ -28,6 +28,11 @@ class Scaling(Transform):
         pairs = zip(data.attributes, self.is_scaled, strict=True)
         attributes = tuple(each._replace(kind=NUMERIC, pattern="") if scaled else each for each, scaled in pairs)
         return data.mapped(self._scaled, attributes)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        is_needed = np.isin(np.arange(len(self.origin)), list(needed))
+        origin = np.where(is_needed, self.origin, 0.0)
+        return Pruned(replace(self, origin=origin, width=np.where(is_needed, self.width, 1.0)), needed)
 
     def _scaled(self, rows: Floats) -> Floats:
         values = (rows - self.origin) / self.width

@@ -13,7 +13,7 @@ from wekaclust.data.dataset import NOMINAL, STRING, Attribute, Dataset, free_nam
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import OptionError, shown
 from wekaclust.files import writing
-from wekaclust.filters.base import Filter, Fitted, Transform, invert_option, unchecked_option
+from wekaclust.filters.base import Filter, Fitted, Pruned, Transform, invert_option, unchecked_option
 from wekaclust.filters.tokens import Null, NullStemmer, Tokenizer
 from wekaclust.jit import log
 from wekaclust.progress import note_difference, track
@@ -162,6 +162,14 @@ class WordVectors(Transform):
     def apply(self, data: Dataset) -> Dataset:
         return self.joined(data, self.scheme.bags(data, self.columns))
 
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        kept = [column for column in range(len(header.attributes)) if column not in self.columns]
+        sources = {kept[column] for column in needed if column < len(kept)}
+        if len(sources) < len(needed):
+            return Pruned(self, sources.union(self.columns))
+        stand_ins = [f"unused word {number + 1}" for number in range(len(self.words))]
+        return Pruned(replace(self, words=stand_ins, names=stand_ins), sources)
+
     def word_values(self, bags: _Bags, row_count: int) -> SparseRows:
         places = {word: place for place, word in enumerate(self.words)}
         columns = np.array([places.get(word, -1) for word in bags.words], dtype=np.int64)[bags.numbers]
@@ -184,7 +192,7 @@ class WordVectors(Transform):
             words = words._replace(entries=words.entries * self.mean_length / np.where(lengths > 0, lengths, 1))
         cells = kept.sparse_cells().beside(words)
         attributes = (*kept.attributes, *map(Attribute, self.names))
-        return Dataset(data.relation, attributes, cells, data.weights, np.ones(len(data), dtype=bool))
+        return Dataset(data.relation, attributes, cells, data.weights, np.ones(len(data), dtype=bool), data.as_read)
 
 
 def _lengths(words: SparseRows) -> Floats:

@@ -1,83 +1,110 @@
-"""The evaluated rows with their clusters: ARFF as the Explorer saves it, CSV or Parquet. All keep every digit."""
+"""The evaluated rows, every cell as it was read, with their clusters: as ARFF, CSV, Parquet or a workbook."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.clusterers.base import UNCLUSTERED, Assignment
-from wekaclust.data.arff.writer import header_text, row_lines
+from wekaclust.data import formats
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset, free_name
 from wekaclust.errors import OptionError, shown
 from wekaclust.evaluation.evaluation import Evaluation
-from wekaclust.files import FilePath, writing
+from wekaclust.files import FilePath, is_standard_output, writing
 from wekaclust.progress import note
 
 _ROW_NUMBER = "Instance_number"
 
 
 def save_assignments(evaluation: Evaluation, path: FilePath) -> None:
-    """Write each evaluated row with its cluster. The ending, `.arff`, `.csv` or `.parquet`, chooses the format."""
-    check_save_path(path)
+    """Write each evaluated row with its cluster.
+
+    The ending, `.arff`, `.csv`, `.parquet` or `.xlsx`, chooses the format. `-` is CSV on standard output.
+    """
+    file_format = save_format(path)
     rows = evaluation.rows
     with writing(path) as file:
-        if os.fspath(path).lower().endswith(".arff"):
+        if file_format == formats.ARFF:
             file.writelines(_arff_lines(evaluation))
         else:
-            write_table(rows, evaluation.assignment, rows.is_weighted, path, file)
+            table = with_clusters(rows, evaluation.assignment, rows.is_weighted)
+            write_table(table, len(rows.attributes), evaluation.carried, file_format, file)
 
 
-def check_save_path(path: FilePath) -> None:
-    if not (name := os.fspath(path)).lower().endswith((".arff", ".csv", ".parquet")):
-        raise OptionError(f"--save needs a file name that ends in .arff, .csv or .parquet, not {shown(name)}.")
+def save_format(path: FilePath) -> str:
+    file_format = formats.CSV if is_standard_output(path) else formats.written_format(path)
+    if file_format is None:
+        wanted = "a file name that ends in .arff, .csv, .parquet or .xlsx, or - for standard output"
+        raise OptionError(f"--save needs {wanted}, not {shown(os.fspath(path))}.")
+    return file_format
 
 
-def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
-    rows = evaluation.rows
-    labels = tuple(f"cluster{number}" for number in range(len(evaluation.counts)))
-    attributes = [*rows.attributes, Attribute(free_name("Cluster", rows.names), NOMINAL, labels)]
-    columns = [rows.values, _clusters(evaluation.assignment)]
-    if _ROW_NUMBER not in rows.names:
-        attributes.insert(0, Attribute(_ROW_NUMBER))
-        columns.insert(0, np.arange(len(rows), dtype=np.float64))
-    table = Dataset(f"{rows.relation}_clustered", tuple(attributes), np.column_stack(columns), rows.weights)
-    yield header_text(table).encode()
-    # The Explorer puts no line end after the last row.
-    for number, lines in enumerate(row_lines(table, decimals=None)):
-        yield b"\n" * (number > 0)
-        yield lines[:-1]
-
-
-def write_table(rows: Dataset, assignment: Assignment, has_weights: bool, path: FilePath, file: BinaryIO) -> None:
-    """As CSV or Parquet, by the path's ending."""
-    table = _with_clusters(rows, assignment, has_weights)
-    if os.fspath(path).lower().endswith(".csv"):
+def write_table(
+    table: Dataset,
+    cluster_column: int,
+    carried: Collection[str],
+    file_format: str,
+    file: BinaryIO,
+    is_part: bool = False,
+) -> None:
+    if file_format == formats.CSV:
         from wekaclust.data.csv.writer import standard_lines
 
         file.writelines(standard_lines(table))
+    elif file_format == formats.PARQUET:
+        from wekaclust.data.parquet.writer import write_parquet
+
+        write_parquet(table, file, [table.names[cluster_column]], carried, is_part)
     else:
-        from wekaclust.data.parquet import write_parquet
+        from wekaclust.data.workbook.writer import write_workbook
 
-        write_parquet(table, file, whole_numbers=[table.names[len(rows.attributes)]])
+        write_workbook(table, file)
 
 
-def _with_clusters(rows: Dataset, assignment: Assignment, has_weights: bool) -> Dataset:
-    added, columns = [Attribute("cluster")], [_clusters(assignment)]
+def with_clusters(rows: Dataset, assignment: Assignment, has_weights: bool) -> Dataset:
+    added = [Attribute("cluster")]
+    columns = [_clusters(assignment)]
     if assignment.probabilities is not None:
         added += [Attribute(f"probability_{number}") for number in range(assignment.probabilities.shape[1])]
         columns.append(assignment.probabilities)
     if assignment.is_core is not None:
         added.append(Attribute("role", NOMINAL, ("noise", "border", "core")))
-        columns.append((assignment.labels != UNCLUSTERED) * (1.0 + assignment.is_core))
+        columns.append(np.where(assignment.labels == UNCLUSTERED, 0.0, 1.0 + assignment.is_core))
     if has_weights:
         added.append(Attribute("weight"))
         columns.append(rows.weights)
-    renamed = [each._replace(name=free_name(each.name, rows.names)) for each in added]
+    taken = {*rows.names, *rows.originals().columns}
+    renamed = [each._replace(name=free_name(each.name, taken)) for each in added]
     if renamed[0].name != "cluster":
         note(f"the data has a column called cluster, so the new one is {renamed[0].name}.")
     return rows.beside(renamed, np.column_stack(columns))
+
+
+def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
+    """As the Explorer saves them, but with every digit."""
+    from wekaclust.data.arff.carried import with_carried_cells
+    from wekaclust.data.arff.writer import header_text, row_lines
+
+    declared, rows = with_carried_cells(evaluation.rows, evaluation.carried)
+    labels = tuple(f"cluster{number}" for number in range(len(evaluation.counts)))
+    before = () if _ROW_NUMBER in rows.names else (Attribute(_ROW_NUMBER),)
+    after = (Attribute(free_name("Cluster", rows.names), NOMINAL, labels),)
+    columns = [rows.values, _clusters(evaluation.assignment)]
+    if before:
+        columns.insert(0, np.arange(len(rows), dtype=np.float64))
+    attributes = (*before, *rows.attributes, *after)
+    table = Dataset(
+        f"{rows.relation}_clustered", attributes, np.column_stack(columns), rows.weights, None, rows.as_read
+    )
+    yield header_text(replace(table, attributes=(*before, *declared, *after))).encode()
+    # The Explorer puts no line end after the last row.
+    for number, lines in enumerate(row_lines(table, decimals=None)):
+        if number:
+            yield b"\n"
+        yield lines[:-1]
 
 
 def _clusters(assignment: Assignment) -> Floats:

@@ -10,6 +10,7 @@ from wekaclust.compat.numbers import aligned
 from wekaclust.data.arff.writer import ARFF_STYLE
 from wekaclust.data.cell_text import DenseWriter, Style, pieces
 from wekaclust.data.dataset import Attribute, Dataset
+from wekaclust.data.long_numbers import with_exact_digits
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.report.evaluation_text import evaluation_text
 
@@ -33,6 +34,7 @@ def cross_validation_text(folds: int, log_likelihood: float) -> str:
 
 def prediction_lines(labels: Ints, shown: Dataset) -> Iterator[bytes]:
     """What `-p` prints: each row's number and cluster, and in brackets its values of the attributes shown."""
+    shown = with_exact_digits(shown)
     number_writer = DenseWriter([Attribute("row"), Attribute("cluster")], Style(" ", "Unclustered", str, 0))
     value_writer, start = DenseWriter(shown.attributes, ARFF_STYLE), 0
     for piece in pieces(shown):

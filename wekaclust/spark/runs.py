@@ -33,8 +33,8 @@ class Spark(NamedTuple):
             check_path(path)
         check_installation(self.master)
 
-    def load(self, path: str, form: Format, class_attribute: str | None) -> Table:
-        return load(context_for(self.master), path, form, class_attribute, self.partitions)
+    def load(self, path: str, form: Format, class_attribute: str | None, is_saved: bool = False) -> Table:
+        return load(context_for(self.master), path, form, class_attribute, self.partitions, is_saved)
 
 
 def run(scheme: Clusterer, as_read: Dataset, mode: modes.Mode) -> modes.Run:

@@ -1,15 +1,14 @@
 """`--save` on Spark: a folder with a file from each partition."""
 
 import os
-import shutil
 from functools import partial
 
 from wekaclust.clusterers.base import Model
 from wekaclust.data.dataset import Dataset
 from wekaclust.errors import DataError, OptionError, shown
-from wekaclust.files import failures_writing, writing
+from wekaclust.files import draft_beside, failures_writing, writing
 from wekaclust.progress import stage
-from wekaclust.report.assignments import write_table
+from wekaclust.report.assignments import save_format, with_clusters, write_table
 from wekaclust.spark.blocks import Block
 from wekaclust.spark.context import results
 from wekaclust.spark.table import Table
@@ -31,19 +30,19 @@ def save_parts(model: Model, rows: Dataset, path: str) -> None:
     """The folder takes its name only once it is whole."""
     assert isinstance(rows, Table)
     folder = os.path.abspath(path)
-    draft = os.path.join(os.path.dirname(folder), f".wekaclust-{os.urandom(6).hex()}.part")
-    write = partial(_write_part, model, rows.is_weighted, os.path.join(draft, "part-"), os.path.splitext(folder)[1])
-    with stage(f"Writing {path}"), failures_writing(path):
+    carried = frozenset(rows.names).difference(model.used_names())
+    with stage(f"Writing {path}"), failures_writing(path), draft_beside(folder) as draft:
         os.mkdir(draft)
-        try:
-            results(rows.blocks, write)
-            open(os.path.join(draft, "_SUCCESS"), "x").close()
-            os.rename(draft, folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        pattern = os.path.join(draft, "part-*" + os.path.splitext(folder)[1].lower())
+        results(rows.blocks, partial(_write_part, model, rows.is_weighted, carried, pattern))
+        open(os.path.join(draft, "_SUCCESS"), "x").close()
+        os.rename(draft, folder)
 
 
-def _write_part(model: Model, is_weighted: bool, prefix: str, ending: str, block: Block) -> None:
-    rows, path = block.rows(), f"{prefix}{block.number:06}{ending.lower()}"
+def _write_part(model: Model, is_weighted: bool, carried: frozenset[str], pattern: str, block: Block) -> None:
+    prefix, _, ending = pattern.rpartition("*")
+    path = f"{prefix}{block.number:06}{ending}"
+    rows = block.rows()
+    table = with_clusters(rows, model.score(rows), is_weighted)
     with writing(path) as file:
-        write_table(rows, model.score(rows), is_weighted, path, file)
+        write_table(table, len(rows.attributes), carried, save_format(path), file, is_part=True)

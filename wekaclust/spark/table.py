@@ -10,7 +10,7 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import Attribute, Dataset, Extremes
-from wekaclust.data.pieces import stacked
+from wekaclust.data.stacking import stacked
 from wekaclust.spark.blocks import Block, new_key
 from wekaclust.spark.context import results
 
@@ -95,7 +95,7 @@ class Table(Dataset):
 
         def fetch(block: Block) -> list[Dataset]:
             own = wanted[homes == block.number] - starts[block.number]
-            return [block.rows().take(own)] if len(own) else []
+            return [replace(block.rows().take(own), as_read=None)] if len(own) else []
 
         found = stacked([part for parts in results(self.blocks, fetch) for part in parts])
         return replace(found.take(homes.argsort(kind="stable").argsort()), relation=self.relation)
@@ -126,7 +126,7 @@ class Table(Dataset):
 
     def _converted(self, convert: Callable[[Dataset], Dataset]) -> Any:
         key = new_key()
-        return self.blocks.map(lambda block: block.converted(convert, key))
+        return self.blocks.map(lambda block: block.converted(lambda part: replace(convert(part), as_read=None), key))
 
 
 def _parcels(cuts: Ints, pair: tuple[Block, Ints]) -> Iterable[tuple[int, tuple[Ints, Dataset]]]:

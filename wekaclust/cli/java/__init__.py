@@ -6,6 +6,8 @@ from importlib import import_module
 import click
 
 from wekaclust.cli.java.words import Words
+from wekaclust.data.format import Format
+from wekaclust.data.reading import job_format
 from wekaclust.errors import OptionError, shown, suggestion
 from wekaclust.scheme import registry
 
@@ -36,7 +38,8 @@ def command(words: tuple[str, ...]) -> None:
       wekaclust java AddCluster -W "SimpleKMeans -N 3" -I last -i in.arff -o out.arff
     """
     kind, name, arguments = split_java_line(words)
-    import_module(f"wekaclust.cli.java.{kind}s").main(name, arguments)
+    with job_format(Format(arguments.encoding)):
+        import_module(f"wekaclust.cli.java.{kind}s").main(name, arguments)
 
 
 def split_java_line(words: Sequence[str]) -> tuple[str, str, Words]:

@@ -80,7 +80,7 @@ def _train(scheme: Clusterer, given: dict[str, Any], words: Words) -> tuple[Mode
         raise OptionError(f"-x needs a density-based scheme. Wrap {scheme.name} in MakeDensityBasedClusterer.")
     inputs, outputs = scheme.files()
     check_outputs([given["-d"], given["-g"], *outputs], [given["-t"], given["-T"], *inputs])
-    data = words.read(given["-t"])
+    data = words.read(given["-t"], companion=given["-T"])
     test = None if given["-T"] is None else words.read(given["-T"], like=data.without_index().attributes)
     shown = _shown(given["-p"], data if test is None else test)
     trained = train(scheme, data, class_column(given["-c"], data), given["-force-batch-training"])
@@ -93,7 +93,9 @@ def _train(scheme: Clusterer, given: dict[str, Any], words: Words) -> tuple[Mode
     if given["-d"] is not None:
         from wekaclust.clusterers.model_file import save_model
 
-        save_model(model, given["-d"], data.relation, sorted(set(data.names) - set(trained.rows.names)))
+        save_model(
+            model, given["-d"], data.relation, sorted(set(data.names) - set(trained.rows.names)), keeps_report=True
+        )
     return model, output
 
 
@@ -118,7 +120,7 @@ def _load(given: dict[str, Any], words: Words) -> tuple[Model, Iterable[bytes]]:
     rows = words.read(given["-T"] or given["-t"], like=model.attributes)
     shown, assignment = _shown(given["-p"], rows), model.score(rows)
     if given["-d"] is not None:
-        save_model(model, given["-d"], relation, ignored)
+        save_model(model, given["-d"], relation, ignored, keeps_report=True)
     if shown is not None:
         return model, layout.prediction_lines(assignment.labels, shown)
     return model, [layout.statistics_text(model, None, evaluate(rows, assignment, model.cluster_count)).encode()]

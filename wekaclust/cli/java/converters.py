@@ -7,12 +7,12 @@ from wekaclust.cli.console import write_output
 from wekaclust.cli.java.words import DECIMALS_OPTION, Words, file_option, switch, text_option, whole_option
 from wekaclust.compat.dates import ISO_PATTERN, date_format
 from wekaclust.data.arff.writer import WEKA_DECIMALS, file_lines
-from wekaclust.data.csv.layout import given_separator
+from wekaclust.data.csv.outline import given_separator
 from wekaclust.data.csv.writer import weka_lines
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, STRING, Attribute
 from wekaclust.data.format import Declared
 from wekaclust.errors import OptionError, shown
-from wekaclust.files import check_outputs, is_stream
+from wekaclust.files import STANDARD_STREAM, check_outputs, is_stream
 from wekaclust.progress import note
 
 _MISSING = text_option("-M", "TEXT", "What marks a missing value.", "?")
@@ -99,15 +99,15 @@ def _csv_format(given: dict[str, Any]) -> dict[str, Any]:
         "missing": [given["-M"]],
         "declared": declared,
         "single_quotes": "'" in marks,
-        "mixed_as_string": True,
+        "weka_types": True,
     }
 
 
 def _save(name: str, given: dict[str, Any], words: Words) -> None:
     words.refuse_rest(name, OPTIONS[name])
     path = _with_ending(given["-o"], ".csv" if name == "CSVSaver" else ".arff")
-    check_outputs([path], [given["-i"]])
-    data = words.read(given["-i"], mixed_as_string=True)
+    check_outputs([path], [given["-i"] or STANDARD_STREAM])
+    data = words.read(given["-i"], weka_types=True)
     if name == "CSVSaver":
         if data.is_weighted:
             raise OptionError(

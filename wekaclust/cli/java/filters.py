@@ -14,7 +14,7 @@ from wekaclust.cli.java.words import (
 from wekaclust.data.arff.writer import file_lines
 from wekaclust.data.matching import match_by_name
 from wekaclust.errors import OptionError
-from wekaclust.files import check_outputs
+from wekaclust.files import STANDARD_STREAM, check_outputs
 from wekaclust.scheme.base import parse_scheme
 from wekaclust.scheme.registry import FILTER
 
@@ -45,8 +45,8 @@ def main(name: str, words: Words) -> None:
         raise OptionError("-r and -s are the second batch. Add -b.")
     scheme = parse_scheme([name, *words.rest], FILTER, list(given))
     inputs, outputs = scheme.files()
-    check_outputs([given["-o"], given["-s"], *outputs], [given["-i"], given["-r"], *inputs])
-    data = words.read(given["-i"])
+    check_outputs([given["-o"], given["-s"], *outputs], [given["-i"] or STANDARD_STREAM, given["-r"], *inputs])
+    data = words.read(given["-i"], companion=given["-r"])
     second = match_by_name(words.read(given["-r"], like=data.attributes), data.attributes) if given["-b"] else None
     transform, rows = scheme.fit(data, class_column(given["-c"], data))
     batches = [(rows, given["-o"])]

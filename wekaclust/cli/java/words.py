@@ -1,11 +1,12 @@
 """The words after a main class, and the files that they name."""
 
-import codecs
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wekaclust.cli.console import write_output
+from wekaclust.data.source import text_codec
 from wekaclust.errors import DataError, OptionError, shown, suggestion
+from wekaclust.files import is_stream
 from wekaclust.scheme.options import Option, Switch, Text, Whole
 
 if TYPE_CHECKING:
@@ -81,17 +82,20 @@ class Words:
         from wekaclust.data.format import Format
         from wekaclust.data.reading import read_as
 
-        return read_as("-" if path is None else path, Format(self.encoding, like=like, as_weka=True, **more))
+        form = Format(self.encoding, like=like, as_weka=True, **more)
+        if form.companion is not None and is_stream(form.companion):  # a stream can be read only once
+            form = form._replace(companion=None)
+        return read_as("-" if path is None else path, form)
 
     def write(self, text: str | Iterable[bytes], path: str | None = None) -> None:
         """In the encoding that files are read in, so that a script's next line can read it."""
         write_output(self.encoded([text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text), path)
 
     def encoded(self, pieces: Iterable[bytes]) -> Iterable[bytes]:
-        if codecs.lookup(self.encoding).name == "utf-8":
-            return pieces
+        encoder = text_codec(self.encoding).incrementalencoder()
         try:
-            return list(codecs.iterencode((piece.decode() for piece in pieces), self.encoding))
+            for piece in pieces:
+                yield encoder.encode(piece.decode())
         except UnicodeEncodeError as failure:
             raise DataError(
                 f"{self.encoding} cannot hold {failure.object[failure.start]!r}. Use -Dfile.encoding=UTF-8."

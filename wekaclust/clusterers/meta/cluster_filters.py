@@ -12,7 +12,7 @@ from wekaclust.clusterers.base import UNCLUSTERED, Clusterer, Model
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset, free_name
 from wekaclust.data.ranges import range_columns
 from wekaclust.errors import OptionError
-from wekaclust.filters.base import Filter, Fitted, Transform, unchecked_option
+from wekaclust.filters.base import Filter, Fitted, Pruned, Transform, unchecked_option
 from wekaclust.progress import note_difference
 from wekaclust.scheme.base import nested_option, wrapped_option
 from wekaclust.scheme.options import debug_option, option, range_option
@@ -55,6 +55,11 @@ class ClusterColumn(Transform):
 
     def apply(self, data: Dataset) -> Dataset:
         return self.with_labels(data, self.model.assign(data))
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        model = self.model.for_sharing()
+        sources = needed.intersection(range(len(header.attributes))) | _columns_used(model, header)
+        return Pruned(replace(self, model=model), sources)
 
     def with_labels(self, data: Dataset, labels: Ints) -> Dataset:
         names = tuple(f"cluster{number + 1}" for number in range(self.model.cluster_count))
@@ -120,6 +125,15 @@ class Memberships(Transform):
         )
         relation = f"{data.relation}_clusterMembership"
         return Dataset(relation, (*attributes, *classes.attributes), np.ascontiguousarray(cells), data.weights)
+
+    def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
+        by_model = (_columns_used(model, header) for _, _, model in self.mixtures)
+        return Pruned(self, set(self.class_columns).union(*by_model))
+
+
+def _columns_used(model: Model, header: Dataset) -> set[int]:
+    names = {attribute.name for attribute in model.attributes if not attribute.is_unused}
+    return {column for column, name in enumerate(header.names) if name in names}
 
 
 def _visible(name: str, data: Dataset, ignored: str, class_column: int | None) -> Dataset:

@@ -80,6 +80,10 @@ class DensityBasedModel(DensityModel):
     def clustered_names(self) -> list[str]:
         return self.inner.clustered_names()
 
+    def used_names(self) -> set[str]:
+        """The densities cover every attribute, whatever the wrapped scheme looked at."""
+        return {attribute.name for attribute in self.attributes}
+
     def geometry(self, training: Dataset, data: Dataset) -> Geometry:
         return self.inner.geometry(self.fills.apply(training), self.fills.apply(data))._replace(centres=None)
 

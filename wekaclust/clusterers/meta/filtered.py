@@ -1,14 +1,16 @@
 """FilteredClusterer."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from wekaclust.clusterers.base import Assignment, Clusterer, Geometry, Model
 from wekaclust.data.arff.writer import header_text
-from wekaclust.data.dataset import Dataset
+from wekaclust.data.dataset import STRING, Attribute, Dataset
 from wekaclust.data.matching import match_by_name
 from wekaclust.errors import DataError
-from wekaclust.filters.base import Filter, Transform, unchecked_option
+from wekaclust.filters.base import Filter, Pruned, Transform, unchecked_option
 from wekaclust.scheme.base import nested_option, wrapped_option
 from wekaclust.scheme.options import debug_option
 from wekaclust.scheme.registry import FILTER
@@ -65,6 +67,28 @@ class FilteredModel(Model):
 
     def clustered_names(self) -> list[str]:
         return self.inner.clustered_names()
+
+    def used_names(self) -> set[str]:
+        return {self.attributes[column].name for column in self._pruned(self.inner.used_names()).sources}
+
+    def for_sharing(self, keeps_report: bool = False) -> Self:
+        inner = self.inner.for_sharing(keeps_report)
+        transform, sources = self._pruned({each.name for each in inner.attributes if not each.is_unused})
+        attributes = []
+        for column, attribute in enumerate(self.attributes):
+            if column not in sources:
+                attribute = Attribute(attribute.name, attribute.kind, pattern=attribute.pattern, is_unused=True)
+            # A filter has learnt what it needs of the training texts.
+            attributes.append(attribute._replace(labels=()) if attribute.kind == STRING else attribute)
+        by_name = {each.name: each for each in inner.attributes}
+        shown = tuple(by_name.get(each.name, each._replace(labels=())) for each in self.header.attributes)
+        header = self.header if keeps_report else replace(self.header, attributes=shown)
+        return replace(self, attributes=tuple(attributes), transform=transform, header=header, inner=inner)
+
+    def _pruned(self, needed_names: set[str]) -> Pruned:
+        needed = {column for column, name in enumerate(self.header.names) if name in needed_names}
+        no_rows = Dataset("", self.attributes, np.zeros((0, len(self.attributes))), np.zeros(0))
+        return self.transform.pruned(no_rows, needed)
 
     def graph(self) -> str | None:
         return self.inner.graph()

@@ -9,8 +9,8 @@ from wekaclust.arrays import Floats
 from wekaclust.clusterers.mixture.gaussian_steps import Form, Parameters, assignment, from_responsibilities
 from wekaclust.clusterers.partition.kmeans import PLUS_PLUS, SimpleKMeans
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.source import load
 from wekaclust.errors import DataError, shown
-from wekaclust.files import failures_reading
 
 _KMEANS_ITERATIONS = 50  # EM goes on from there, so the slow last moves would be wasted
 _KEYS = ("weights", "means", "covariances")
@@ -60,8 +60,7 @@ def from_file(form: Form, rows: Dataset, path: str) -> Parameters:
 def _read_fields(path: str) -> dict[str, Any]:
     import json
 
-    with failures_reading(path), open(path, "rb") as file:
-        content = file.read()
+    content = load(path, "utf-8").text
     try:
         given = json.loads(content)
     except (ValueError, RecursionError) as failure:

@@ -14,7 +14,7 @@ from wekaclust.compat.numbers import parse_double
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.matching import match_by_name
 from wekaclust.data.ranges import find_column
-from wekaclust.data.reading import read
+from wekaclust.data.reading import read_scheme_file
 from wekaclust.errors import DataError, OptionError, shown, suggestion
 
 
@@ -44,12 +44,12 @@ def numbered_rows(text: str, training: Training) -> Ints:
 
 
 def centres_in_file(path: str, training: Training) -> Floats:
-    return _as_training_rows(read(path, like=training.rows.attributes), path, training).values
+    return _as_training_rows(read_scheme_file(path, like=training.rows.attributes), path, training).values
 
 
 def partition_means(path: str, group: str, training: Training) -> Floats:
     """The file has a group for each of its rows. If it has none of the attributes, these are the training rows."""
-    data = read(path, like=training.rows.attributes)
+    data = read_scheme_file(path, like=training.rows.attributes)
     usual = next((name for name in reversed(data.names) if name.lower() == "cluster"), data.names[-1])
     column = find_column(group or usual, data.names, "-group")
     if not group and usual in training.rows.names:

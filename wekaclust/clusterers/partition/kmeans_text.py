@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Floats
+from wekaclust.arrays import Bools, Floats
 from wekaclust.compat.numbers import fixed, java_double, log10_by_ln
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.compat.text import left, length, right
@@ -19,6 +19,11 @@ class Columns(NamedTuple):
     centres: Floats
     totals: Tally
     deviations: Floats | None
+
+    def hiding(self, is_hidden: Bools) -> "Columns":
+        totals = self.totals._replace(sums=np.where(is_hidden, 0.0, self.totals.sums))
+        deviations = None if self.deviations is None else np.where(is_hidden, np.nan, self.deviations)
+        return Columns(np.where(is_hidden, np.nan, self.centres), totals, deviations)
 
 
 def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters: Columns, total: float = 0) -> str:

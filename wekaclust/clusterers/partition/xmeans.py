@@ -188,9 +188,9 @@ def _entry(name: str, value: object) -> str:
 
 def _read_vectors(flag: str, path: str, rows: Dataset) -> Floats:
     """As in Weka the columns go by position, unless the file has every attribute's name."""
-    from wekaclust.data.reading import read
+    from wekaclust.data.reading import read_scheme_file
 
-    vectors, place = read(path), f"XMeans {flag}: {path}"
+    vectors, place = read_scheme_file(path), f"XMeans {flag}: {path}"
     if set(rows.names) <= set(vectors.names):
         if vectors.names[: len(rows.names)] != rows.names:
             note_difference(f"the columns of {path} are matched by name, not by position.")

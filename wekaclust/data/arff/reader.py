@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from wekaclust.data.arff.header import read_header
 from wekaclust.data.arff.rows import Block, RowReader
 from wekaclust.data.arff.tokens import OPEN, token_lines
+from wekaclust.data.as_read import AsRead, Originals
 from wekaclust.data.dataset import Dataset
+from wekaclust.data.formats import ARFF
 from wekaclust.data.source import Source
 from wekaclust.parallel import run_all
 from wekaclust.progress import track
@@ -23,8 +26,16 @@ def read_arff(source: Source) -> Dataset:
     header = read_header(source)
     reader = RowReader(source, header.attributes)
     if len(source.text) - header.rows_start <= BULK_BYTES:
-        return reader.dataset(header.relation, [reader.read(header.rows_start, len(source.text))])
-    return reader.dataset(header.relation, list(_bulk_blocks(reader, header.rows_start)))
+        data = reader.dataset(header.relation, [reader.read(header.rows_start, len(source.text))])
+    else:
+        data = reader.dataset(header.relation, list(_bulk_blocks(reader, header.rows_start)))
+    return replace(data, as_read=AsRead(ARFF, partial(_originals, source.text, header.rows_start, data)))
+
+
+def _originals(text: bytes, start: int, data: Dataset) -> Originals:
+    from wekaclust.data.arff.originals import arff_originals
+
+    return arff_originals(text, start, data)
 
 
 def _bulk_blocks(reader: RowReader, start: int) -> Iterator[Block]:

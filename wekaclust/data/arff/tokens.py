@@ -7,6 +7,7 @@ from wekaclust.data.source import decoded, require_decoded
 
 MISSING, OPEN, CLOSE = "?", "{", "}"
 QUOTES = "'\""
+ROW_END = re.compile(rb"(?<!\\)(?:\r\n|[\r\n])")  # a backslash may carry quoted text to the next line
 
 _LINE = re.compile(rb"[^\r\n]+")
 _TOKEN = re.compile(r"""[^\x00-\x20,'"{}%]+|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[{}]|%.*""", re.DOTALL)

@@ -9,6 +9,7 @@ from wekaclust.compat.numbers import java_double
 from wekaclust.compat.text import quote
 from wekaclust.data.cell_text import DenseWriter, Style, cell_text, number_text, pieces
 from wekaclust.data.dataset import DATE, NOMINAL, RELATIONAL, STRING, Attribute, Dataset
+from wekaclust.data.long_numbers import with_exact_digits
 
 WEKA_DECIMALS = 6
 ARFF_STYLE = Style(",", "?", quote, WEKA_DECIMALS)
@@ -32,6 +33,7 @@ def row_texts(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> list[str]:
 
 def row_lines(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> Iterator[bytes]:
     """Every row and its line end, in pieces."""
+    data = with_exact_digits(data)
     style = ARFF_STYLE._replace(decimals=decimals)
     writer = DenseWriter(data.attributes, style)
     for piece in pieces(data):

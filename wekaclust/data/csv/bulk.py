@@ -1,83 +1,90 @@
-"""The rows of a large, regular CSV file, through pyarrow. It takes only what Python's parser would read alike."""
+"""The cells of a large CSV file, through pyarrow. It takes only what Python's parser would read alike."""
 
-import re
-from collections.abc import Sequence
-from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
-from wekaclust.data.arff.tokens import text_of
-from wekaclust.data.arrow import indices_of
-from wekaclust.data.csv.columns import Cells
-from wekaclust.data.csv.layout import Layout
-from wekaclust.data.csv.numbers import number_gaps
-from wekaclust.data.csv.records import SINGLE_QUOTED
-from wekaclust.data.format import Format
-from wekaclust.data.source import Source
+from wekaclust.arrays import Ints
+from wekaclust.data.arrow import bytes_of, chunks_of, from_texts, take_rows, to_bools
+from wekaclust.data.csv.outline import Outline
+from wekaclust.data.csv.records import SPACE
 from wekaclust.parallel import thread_count
 
-_DISTINCT_TEXTS = pa.dictionary(pa.int32(), pa.string())
-_BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 20
+_QUOTE = ord('"')
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-def parse(
-    source: Source, layout: Layout, form: Format, is_plain: Sequence[bool], mark: str
-) -> list[Cells | list[pa.DoubleArray]] | None:
-    """The columns, in chunks that line up. Those that are `is_plain` numbers are converted already."""
-    text, names = source.text, list(map(str, range(len(is_plain))))
-    has_quotes = b'"' in text
-    if has_quotes and (_has_open_quote(text) or (b"\\" in text and b'\\"' in text)):
+def parse(text: bytes, outline: Outline) -> list[Any] | None:
+    """A column of texts for each name. None hands the file to Python's parser, which also knows a fault's line."""
+    separator, start, stop = outline.separator, outline.start, outline.stop
+    has_quotes = text.find(b'"', start, stop) >= 0
+    if has_quotes and not _is_well_quoted(text, start, stop, separator):
         return None
-    line_ends = re.finditer(rb"\r\n|[\r\n]", text)
-    start = next(islice(line_ends, layout.first_line - 2, None)).end() if layout.first_line > 1 else 0
-    gaps = number_gaps(form.missing)
+    if separator == SPACE or text.startswith(_BYTE_ORDER_MARK, start):  # pyarrow neither merges spaces nor keeps this
+        return None
+    columns = read_texts(memoryview(text)[start:stop], len(outline.layout.names), separator, has_quotes)
+    if columns is None:
+        return None
+    if not len(empty := _empty_rows(columns)):
+        return columns
+    kept = np.delete(np.arange(len(columns[0])), empty)
+    return [take_rows(column, kept) for column in columns]
+
+
+def read_texts(text: memoryview, width: int, separator: str, has_quotes: bool, **quoting: str) -> list[Any] | None:
+    """None if a row has another width."""
+    names = list(map(str, range(width)))
+    # Each block costs memory for every column, so wide rows get larger blocks.
+    block_size = BLOCK_BYTES * min(1 + width // 100, 64)
     try:
-        table = csv.read_csv(
-            pa.BufferReader(memoryview(text)[start:]),
-            csv.ReadOptions(
-                column_names=names,
-                use_threads=thread_count() > 1,
-                block_size=_BLOCK_BYTES * min(1 + len(names) // 100, 64),
-            ),
-            csv.ParseOptions(delimiter=layout.separator, newlines_in_values=has_quotes),
-            csv.ConvertOptions(
-                column_types={
-                    name: pa.float64() if plain else _DISTINCT_TEXTS
-                    for name, plain in zip(names, is_plain, strict=True)
-                },
-                null_values=[*gaps, *(f" {gap}" for gap in gaps)],
-                decimal_point=mark,
-            ),
-        ).unify_dictionaries()
+        return csv.read_csv(
+            pa.BufferReader(text),
+            csv.ReadOptions(column_names=names, use_threads=thread_count() > 1, block_size=block_size),
+            csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, **quoting),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        ).columns
     except pa.ArrowException:
         return None
-    columns: list[Cells | list[pa.DoubleArray]] = []
-    for plain, column in zip(is_plain, table.columns, strict=True):
-        if plain:
-            columns.append(column.chunks)
-        elif (texts := _cleaned(column.chunk(0).dictionary.to_pylist(), text, form)) is None:
-            return None
-        else:
-            columns.append(Cells(texts, list(map(indices_of, column.chunks))))
-    return columns
 
 
-def _has_open_quote(text: bytes) -> bool:
-    content = np.frombuffer(text, np.uint8)
-    pieces = (content[start : start + _BLOCK_BYTES] for start in range(0, len(content), _BLOCK_BYTES))
-    return bool(sum(np.count_nonzero(piece == ord('"')) for piece in pieces) % 2)
+def _is_well_quoted(text: bytes, start: int, stop: int, separator: str) -> bool:
+    """Whether every double quote opens a value, closes one, or is doubled inside one. pyarrow does not check."""
+    content = np.frombuffer(text, np.uint8)[start:stop]
+    may_touch = np.zeros(256, dtype=bool)
+    may_touch[list(f'{separator}"\r\n'.encode())] = True
+    is_inside = 0
+    for first in range(0, len(content), BLOCK_BYTES):
+        quotes = first + np.flatnonzero(content[first : first + BLOCK_BYTES] == _QUOTE)
+        # At either end of the text, clipping gives the quote itself, which passes.
+        before_opening = content.take(quotes[is_inside::2] - 1, mode="clip")
+        after_closing = content.take(quotes[1 - is_inside :: 2] + 1, mode="clip")
+        if not may_touch[before_opening].all() or not may_touch[after_closing].all():
+            return False
+        is_inside = (is_inside + len(quotes)) % 2
+    return not is_inside
 
 
-def _cleaned(texts: list[str], file_text: bytes, form: Format) -> list[str] | None:
-    """Without spaces and single quotes. None if quoting that pyarrow does not know may have misled it."""
-    cleaned = list(map(str.strip, texts))
-    quoted = [place for place, text in enumerate(cleaned) if text.startswith(("'", '"'))]
-    if quoted and (not form.single_quotes or (b'"' in file_text and re.search(rb"\" *'", file_text))):
-        return None
-    for place in quoted:
-        if not re.fullmatch(SINGLE_QUOTED, cleaned[place]):
-            return None
-        cleaned[place] = text_of(cleaned[place]).strip()
-    return cleaned
+def _empty_rows(columns: list[Any]) -> Ints:
+    """Those with nothing but spaces. Most files are cleared by a look at one column's first bytes."""
+    if any(map(_starts_with_ascii_text, columns[:10])):
+        return np.zeros(0, dtype=np.int64)
+    rows = np.arange(len(columns[0]))
+    for column in columns:
+        cells = take_rows(column, rows)
+        blanks = [text for text in cells.unique().to_pylist() if not text.strip()]
+        rows = rows[to_bools(pc.is_in(cells, from_texts(blanks)))]
+        if not len(rows):
+            break
+    return rows
+
+
+def _starts_with_ascii_text(column: Any) -> bool:
+    for chunk in chunks_of(column):
+        offsets, content = bytes_of(chunk)
+        if not np.diff(offsets).all() or content.take(offsets[:-1]).view(np.int8).min() <= ord(" "):
+            return False
+    return True

@@ -31,8 +31,11 @@ _MOST_DISTRIBUTIONS = 4
 _LONGEST_REPORT = 1_000_000  # in characters; DBSCAN's has a line for each row
 
 
-def save_page(run: Run, metrics: Metrics, path: FilePath) -> None:
-    table, assets = Table.of_run(run)._replace(metrics=metrics), files(__package__)
+def save_page(run: Run, metrics: Metrics, path: FilePath, label: str | None = None) -> None:
+    """The page has no cell of a column that was left out of the clustering, but for the class and `label`."""
+    table = Table.to_hand_on(run, label)._replace(metrics=metrics)
+    assets = files(__package__)
+    shared_fits = tuple(fit._replace(model=fit.model.for_sharing()) for fit in run.fits)
     points, remark = points_of(table)
     indices = (f"<tr><th>{name}</th><td>{figure}</td></tr>" for name, figure in index_rows(run, metrics))
     page = Template(assets.joinpath("page.html").read_text("utf-8")).substitute(
@@ -43,7 +46,7 @@ def save_page(run: Run, metrics: Metrics, path: FilePath) -> None:
         indices="\n".join(indices),
         index_remarks=escape(" ".join(index_remarks(run, metrics))),
         figures="\n".join(_figures(table, fitting_kinds(run))) if len(table.rows) else "",
-        report=escape(_shortened(render(run))),
+        report=escape(_shortened(render(run._replace(fits=shared_fits)))),
         version=__version__,
         points=points,
         plotly=get_plotlyjs(),

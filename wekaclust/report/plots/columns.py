@@ -7,7 +7,8 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.base import UNCLUSTERED
-from wekaclust.data.dataset import DATE, NUMBER_KINDS, Dataset, free_name
+from wekaclust.data.arff.carried import with_carried_cells
+from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset, free_name
 from wekaclust.data.ranges import find_column, find_columns
 from wekaclust.errors import shown
 from wekaclust.evaluation.metrics import Metrics
@@ -52,6 +53,7 @@ class Table(NamedTuple):
     usual: list[int]  # the attributes to show if none are asked for
     run: Run | None = None
     metrics: Metrics | None = None  # of the run, if they have been measured already
+    allowed: frozenset[str] | None = None  # the only attributes whose cells may be shown, if not all
 
     @classmethod
     def of_data(cls, data: Dataset, ignore: Sequence[str] = ()) -> "Table":
@@ -62,9 +64,22 @@ class Table(NamedTuple):
     @classmethod
     def of_run(cls, run: Run) -> "Table":
         rows = run.evaluation.rows.without_index()
-        clustered, given = set(run.model.clustered_names()), {each.name for each in run.model.attributes}
-        wanted = clustered if clustered <= given else given  # a filter may have made attributes of its own
+        wanted = run.model.used_names()
         return cls(rows, _fit_for_axes(rows, [place for place, name in enumerate(rows.names) if name in wanted]), run)
+
+    @classmethod
+    def to_hand_on(cls, run: Run, label: str | None) -> "Table":
+        """With only the attributes that were clustered, the class, and the one that `label` names."""
+        used = run.model.used_names()
+        allowed = {*used, label or ""} - {""}
+        if run.mode.class_column is not None:
+            allowed.add(run.data.names[run.mode.class_column])
+        rows = run.evaluation.rows
+        rows = rows.select([place for place, name in enumerate(rows.names) if name in allowed])
+        if label in rows.names and label not in used:
+            rows = _with_spelled_names(rows, rows.names.index(label))
+        usual = _fit_for_axes(rows, [place for place, name in enumerate(rows.names) if name in used])
+        return cls(rows, usual, run, allowed=frozenset(allowed))
 
     @property
     def title(self) -> str:
@@ -109,6 +124,12 @@ class Table(NamedTuple):
             return self.clusters()
         last = self.attribute(len(self.rows.names) - 1)
         return last if last.labels and not names_rows(self.rows, len(self.rows.names) - 1) else None
+
+
+def _with_spelled_names(data: Dataset, place: int) -> Dataset:
+    """Numbers that name rows, such as 007, are shown as their file spells them."""
+    declared, spelled = with_carried_cells(data, [data.names[place]])
+    return spelled if declared[place].kind != NUMERIC or names_rows(spelled, place) else data
 
 
 def names_rows(data: Dataset, place: int) -> bool:

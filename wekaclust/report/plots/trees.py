@@ -30,14 +30,14 @@ def draw_tree(figure: Figure, table: Table, choices: Choices) -> None:
         if choices.label is not None:
             raise OptionError(f"--label names rows, and the leaves of {model.scheme.name} are concepts. Drop it.")
         return _draw_concepts(figure, tree, most)
-    names = _leaf_names(table.run, choices.label, tree.leaf_count)
+    names = _leaf_names(table.run, choices.label, tree.leaf_count, table.allowed)
     cut = len(np.unique(model.labels))
     if isinstance(model, HierarchicalModel) and (cut := len(tree.roots())) > 1:  # it stopped merging there
         tree = replace(model.scheme, clusters=1).grow(model.space, model.training, any_shape=False)
     return draw_dendrogram(figure, tree, names, cut, most)
 
 
-def _leaf_names(run: Run, wanted: str | None, count: int) -> list[str]:
+def _leaf_names(run: Run, wanted: str | None, count: int, allowed: frozenset[str] | None) -> list[str]:
     """By the attribute asked for, or one that names the rows, or else by number and class."""
     data, numbers = run.data, [str(row + 1) for row in range(count)]
     if len(data) != count:
@@ -46,6 +46,7 @@ def _leaf_names(run: Run, wanted: str | None, count: int) -> list[str]:
         return numbers
     table = Table(data, [])
     naming = [place for place, each in enumerate(data.attributes) if each.kind == STRING or names_rows(data, place)]
+    naming = [place for place in naming if allowed is None or data.names[place] in allowed]
     if wanted is not None or naming:
         column = table.attribute(naming[0]) if wanted is None else table.find(wanted, "--label")
         return list(map(column.text, column.values.tolist()))

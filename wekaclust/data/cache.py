@@ -13,13 +13,13 @@ from wekaclust.progress import collected_notes, note
 T = TypeVar("T")
 
 
-class Shelf:
+class FileCache:
     def __init__(self) -> None:
-        self._by_file: dict[str, tuple[threading.Lock, dict[Hashable, tuple[Any, list[str]]]]] = {}
+        self._by_file: dict[str, tuple[threading.RLock, dict[Hashable, tuple[Any, list[str]]]]] = {}
 
     def fetch(self, path: FilePath, key: Hashable, make: Callable[[], T]) -> T:
         """What `make` gives for this file and key. Its notes are repeated for every reader."""
-        lock, made = self._by_file.setdefault(os.path.realpath(path), (threading.Lock(), {}))
+        lock, made = self._by_file.setdefault(os.path.realpath(path), (threading.RLock(), {}))
         key = (os.fspath(path), key)  # messages and relation names show the path as it was typed
         with lock:
             if key not in made:
@@ -34,17 +34,20 @@ class Shelf:
         self._by_file.pop(real_path, None)
 
 
-_shelf: ContextVar[Shelf | None] = ContextVar("shelf", default=None)
+_cache: ContextVar[FileCache | None] = ContextVar("cache", default=None)
 
 
 @contextmanager
-def shelving() -> Iterator[Shelf]:
-    token = _shelf.set(shelf := Shelf())
+def caching() -> Iterator[FileCache]:
+    """Inside another such block, its cache goes on serving."""
+    cache = _cache.get() or FileCache()
+    token = _cache.set(cache)
     try:
-        yield shelf
+        yield cache
     finally:
-        _shelf.reset(token)
+        _cache.reset(token)
 
 
-def shelved(path: FilePath, key: Hashable, make: Callable[[], T]) -> T:
-    return shelf.fetch(path, key, make) if (shelf := _shelf.get()) else make()
+def cached(path: FilePath, key: Hashable, make: Callable[[], T]) -> T:
+    cache = _cache.get()
+    return cache.fetch(path, key, make) if cache else make()

@@ -1,0 +1,1 @@
+"""From the text cells of a CSV file or a worksheet to attributes and numbers."""

@@ -1,0 +1,1 @@
+"""Spreadsheet files: read through calamine, and written through XlsxWriter."""
