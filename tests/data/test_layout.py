@@ -43,6 +43,7 @@ TOTAL, MEAN = summary("Total", sum), summary("Average", statistics.mean)
         [*ROWS, ["Source:", "payroll", "", "", ""]],
         [["", "years", "EUR", "", "%"], *ROWS],
         [["Staff number", "How old are you?", "What do you earn?", "Team", "How busy are you?"], *ROWS],
+        [["-", "-", "EUR", "-", "%"], *ROWS],
         [["--"] * 5, *ROWS],
         [*ROWS[:7], HEADER, *ROWS[7:], ["\ufeffid", *HEADER[1:]]],
     ],

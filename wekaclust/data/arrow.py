@@ -30,6 +30,12 @@ def to_doubles(column: Any) -> Floats:
     return values
 
 
+def finite_doubles(column: Any) -> Floats | None:
+    """None if pyarrow has taken a word such as `nan` or `inf` for a number."""
+    values = to_doubles(column)
+    return values if np.count_nonzero(np.isfinite(values)) + column.null_count == len(values) else None
+
+
 def to_bools(column: Any) -> Bools:
     """There must be no nulls."""
     return np.concatenate([np.zeros(0, bool), *(_bits(chunk.buffers()[1], chunk) for chunk in chunks_of(column))])
@@ -77,7 +83,8 @@ def holds_any(column: Any, characters: bytes) -> bool:
 
 def distinct_texts(column: Any) -> tuple[list[str], Ints]:
     """In order of appearance, and each row's place among them. There must be no nulls."""
-    chunks = chunks_of(column.dictionary_encode())
+    is_coded = pa.types.is_dictionary(column.type)
+    chunks = chunks_of(column.unify_dictionaries() if is_coded else column.dictionary_encode())
     if not chunks:
         return [], np.zeros(0, np.int64)
     indices = (chunk.indices for chunk in chunks)

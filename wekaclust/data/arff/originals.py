@@ -1,5 +1,8 @@
 """The numbers and dates of an ARFF file as it spells them. Its labels and strings need no second look."""
 
+from contextlib import suppress
+from functools import partial
+
 import numpy as np
 
 from wekaclust.data.arff.tokens import CLOSE, MISSING, OPEN, text_of, token_lines
@@ -7,6 +10,7 @@ from wekaclust.data.as_read import Cells, Originals
 from wekaclust.data.cell_text import PLAIN_STYLE, cell_text
 from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset
 from wekaclust.data.formats import ARFF
+from wekaclust.parallel import run_all
 
 BULK_BYTES = 200_000  # below this, importing pyarrow costs more than it saves
 _BULK_BYTES_PER_COLUMN = 2000
@@ -62,26 +66,34 @@ def _in_bulk(text: bytes, start: int, data: Dataset) -> dict[str, Cells] | None:
     import pyarrow.compute as pc
 
     from wekaclust.data.arrow import from_texts, holds_any, to_doubles
-    from wekaclust.data.csv.bulk import read_texts
+    from wekaclust.data.csv.bulk import read_columns
 
     if data.columns_of(DATE):
         return None
-    cells = read_texts(memoryview(text)[start:], len(data.attributes), ",", False, quote_char="'", escape_char="\\")
+    types = [pa.string()] * len(data.attributes)
+    cells = read_columns(memoryview(text)[start:], types, ",", False, quote_char="'", escape_char="\\")
     if cells is None or len(cells[0]) != len(data):
         return None
     missing, nothing = from_texts([MISSING, ""])
-    columns = {}
-    for column in data.columns_of(NUMERIC):
-        texts = numbers = pc.ascii_trim_whitespace(cells[column]) if holds_any(cells[column], b" \t") else cells[column]
+    is_surely_alike = all(text.find(character, start) < 0 for character in b"'\"{%\\ \t")
+
+    def spelled(column: int) -> Cells | None:
+        texts = numbers = cells[column]
+        if not is_surely_alike and holds_any(texts, b" \t"):
+            texts = numbers = pc.ascii_trim_whitespace(texts)
         if data.extremes.has_missing[column]:
             is_missing = pc.equal(texts, missing)
             numbers = pc.if_else(is_missing, pa.nulls(1, pa.string())[0], texts)
             texts = pc.if_else(is_missing, nothing, texts)
-        try:
-            values = to_doubles(numbers.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            return None
-        if not np.array_equal(values, data.values[:, column], equal_nan=True):
-            return None
-        columns[data.names[column]] = texts
-    return columns
+        if is_surely_alike:
+            return texts
+        with suppress(pa.ArrowInvalid):
+            if np.array_equal(to_doubles(numbers.cast(pa.float64())), data.values[:, column], equal_nan=True):
+                return texts
+        return None
+
+    numeric = data.columns_of(NUMERIC)
+    columns = run_all([partial(spelled, column) for column in numeric])
+    if any(texts is None for texts in columns):
+        return None
+    return {data.names[column]: texts for column, texts in zip(numeric, columns, strict=True)}

@@ -1,51 +1,129 @@
 """The cells of a large CSV file, through pyarrow. It takes only what Python's parser would read alike."""
 
+import operator
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from wekaclust.arrays import Ints
-from wekaclust.data.arrow import bytes_of, chunks_of, from_texts, take_rows, to_bools
+from wekaclust.data.arrow import bytes_of, chunks_of, finite_doubles, from_texts, take_rows, to_bools
 from wekaclust.data.csv.outline import Outline
 from wekaclust.data.csv.records import SPACE
-from wekaclust.parallel import thread_count
+from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn, column_of
+from wekaclust.data.table.numbers import COMMA, NOT_AVAILABLE, POINT, is_number, plain_numbers, shows_mark
+from wekaclust.parallel import run_all, thread_count
 
 BLOCK_BYTES = 1 << 20
 _QUOTE = ord('"')
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
 
-def parse(text: bytes, outline: Outline) -> list[Any] | None:
-    """A column of texts for each name. None hands the file to Python's parser, which also knows a fault's line."""
+def parse(text: bytes, outline: Outline, undeclared: Collection[int]) -> list[Column] | None:
+    """None hands the file to Python's parser, which also knows a fault's line.
+
+    `undeclared` are the columns that no option or model gives another type than numeric.
+    """
     separator, start, stop = outline.separator, outline.start, outline.stop
     has_quotes = text.find(b'"', start, stop) >= 0
     if has_quotes and not _is_well_quoted(text, start, stop, separator):
         return None
     if separator == SPACE or text.startswith(_BYTE_ORDER_MARK, start):  # pyarrow neither merges spaces nor keeps this
         return None
-    columns = read_texts(memoryview(text)[start:stop], len(outline.layout.names), separator, has_quotes)
-    if columns is None:
-        return None
-    if not len(empty := _empty_rows(columns)):
+    read = partial(read_columns, memoryview(text)[start:stop], separator=separator, has_quotes=has_quotes)
+    as_texts = cache(partial(read, [pa.string()] * len(outline.layout.names)))
+    if columns := _as_sampled(read, as_texts, outline, undeclared):
         return columns
-    kept = np.delete(np.arange(len(columns[0])), empty)
-    return [take_rows(column, kept) for column in columns]
+    texts = as_texts()
+    if texts is None:
+        return None
+    if len(empty := _empty_rows(texts)):
+        kept = np.delete(np.arange(len(texts[0])), empty)
+        texts = [take_rows(column, kept) for column in texts]
+    return run_all([partial(column_of, column, outline.dialect) for column in texts])
 
 
-def read_texts(text: memoryview, width: int, separator: str, has_quotes: bool, **quoting: str) -> list[Any] | None:
-    """None if a row has another width."""
-    names = list(map(str, range(width)))
+def _as_sampled(
+    read: Callable[..., list[Any] | None], as_texts: Callable[[], Any], outline: Outline, undeclared: Collection[int]
+) -> list[Column] | None:
+    """Have pyarrow convert the fractions and code the labels that the first rows show. None if later rows differ."""
+    dialect, width = outline.dialect, len(outline.layout.names)
+    rows = [row.cells for row in outline.layout.sample if len(row.cells) == width]
+    if not rows or any(map(is_number, dialect.missing)):
+        return None
+    samples = [set(texts) for texts in zip(*rows, strict=True)]
+    marks = [
+        _mark_of_fractions(each - dialect.number_gaps) if j in undeclared else "" for j, each in enumerate(samples)
+    ]
+    mark = POINT if POINT in marks else COMMA
+    types = [
+        pa.float64() if own == mark else _text_type(each, len(rows)) for own, each in zip(marks, samples, strict=True)
+    ]
+    # Only the words that the sample has, since a null does not tell which word it was.
+    words = NOT_AVAILABLE.intersection(set().union(*compress(samples, [own == mark for own in marks])))
+    arrays = read(types, gaps=[*dialect.missing, *words], mark=mark)
+    if arrays is None:
+        return None
+
+    def converted(place: int) -> Column | None:
+        if marks[place] != mark:
+            return column_of(arrays[place], dialect)
+        values = finite_doubles(arrays[place])
+        return None if values is None else NumberColumn(lambda: as_texts()[place], values, mark, words)
+
+    columns = [each for each in run_all([partial(converted, place) for place in range(width)]) if each is not None]
+    return columns if len(columns) == width and not _may_have_empty_rows(columns) else None
+
+
+def _mark_of_fractions(texts: set[str]) -> str:
+    """The decimal mark, if they are all plain numbers and leave no doubt of it."""
+    for mark, other in ((POINT, COMMA), (COMMA, POINT)):
+        with_points = [text.replace(other, "?").replace(mark, POINT) for text in texts]
+        if plain_numbers(with_points) and shows_mark(texts, mark):
+            return mark
+    return ""
+
+
+def _text_type(sample: set[str], row_count: int) -> Any:
+    has_few_texts = len(sample) <= row_count // 2
+    return pa.dictionary(pa.int32(), pa.string()) if has_few_texts else pa.string()
+
+
+def _may_have_empty_rows(columns: list[Column]) -> bool:
+    is_blank: Any = True
+    for column in sorted(columns, key=lambda each: not isinstance(each, IdentifierColumn)):
+        if isinstance(column, IdentifierColumn):
+            return False
+        is_blank &= np.isnan(column.values) if isinstance(column, NumberColumn) else column.rows_with(operator.not_)
+        if not is_blank.any():
+            return False
+    return True
+
+
+def read_columns(
+    text: memoryview,
+    types: Sequence[Any],
+    separator: str,
+    has_quotes: bool,
+    gaps: Sequence[str] = (),
+    mark: str = POINT,
+    **quoting: str,
+) -> list[Any] | None:
+    """None if a row has another width, or a cell does not fit its type."""
+    names = list(map(str, range(len(types))))
     # Each block costs memory for every column, so wide rows get larger blocks.
-    block_size = BLOCK_BYTES * min(1 + width // 100, 64)
+    block_size = BLOCK_BYTES * min(1 + len(types) // 100, 64)
+    column_types = dict(zip(names, types, strict=True))
     try:
         return csv.read_csv(
             pa.BufferReader(text),
             csv.ReadOptions(column_names=names, use_threads=thread_count() > 1, block_size=block_size),
             csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, **quoting),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            csv.ConvertOptions(column_types=column_types, null_values=gaps, decimal_point=mark),
         ).columns
     except pa.ArrowException:
         return None
@@ -72,6 +150,8 @@ def _empty_rows(columns: list[Any]) -> Ints:
     """Those with nothing but spaces. Most files are cleared by a look at one column's first bytes."""
     if any(map(_starts_with_ascii_text, columns[:10])):
         return np.zeros(0, dtype=np.int64)
+    import pyarrow.compute as pc
+
     rows = np.arange(len(columns[0]))
     for column in columns:
         cells = take_rows(column, rows)

@@ -100,11 +100,8 @@ def _doubtful_rows(texts: Any) -> Ints:
 
 
 def _are_plain_numbers(texts: Any) -> bool:
+    """Digits and points, with a minus in front at most. A spreadsheet can run nothing in them."""
     offsets, content = bytes_of(texts)
-    if content.tobytes().translate(None, b"0123456789+-.eE") or np.diff(offsets).max() > 100:
-        return False
-    try:
-        take_rows(texts, np.flatnonzero(np.diff(offsets))).cast(pa.float64())
-    except pa.ArrowInvalid:
-        return False
-    return True
+    others = content.tobytes().translate(None, b"0123456789.")
+    starts = offsets[:-1][np.diff(offsets) > 0]
+    return len(others) == np.count_nonzero(content.take(starts) == ord("-"))

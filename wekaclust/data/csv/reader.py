@@ -4,19 +4,20 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from wekaclust.data.as_read import Cells, is_arrow
+from wekaclust.data.as_read import Cells
 from wekaclust.data.csv.outline import Outline, find_outline
 from wekaclust.data.csv.records import QUOTE_ADVICE, records, rejoined
+from wekaclust.data.dataset import NUMERIC
 from wekaclust.data.format import Format
 from wekaclust.data.formats import CSV
 from wekaclust.data.source import Source
-from wekaclust.data.table.columns import NumberColumn, TextColumn, column_of
+from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn, TextColumn, column_of
 from wekaclust.data.table.layout import Record
 from wekaclust.data.table.numbers import COMMA, is_number
+from wekaclust.data.table.requests import column_requests
 from wekaclust.data.table.text_table import TextTable
 from wekaclust.errors import DataError
 from wekaclust.memory import SPARK_ADVICE, require_memory
-from wekaclust.parallel import run_all
 from wekaclust.progress import stage
 
 BULK_BYTES = 500_000  # below this, importing pyarrow costs more than it saves
@@ -29,11 +30,9 @@ def read_csv(source: Source, form: Format) -> TextTable:
     with stage(f"Reading {source.name}"):
         outline = find_outline(source, form)
         dialect, layout = outline.dialect, outline.layout
-        cells = _bulk_cells(source, outline)
-        if cells is None:
-            columns = [column_of(each, dialect) for each in _plain_cells(source, outline)]
-        else:
-            columns = run_all([partial(column_of, each, dialect) for each in cells])
+        columns = _bulk_columns(source, outline, form)
+        if columns is None:
+            columns = [column_of(cells, dialect) for cells in _plain_cells(source, outline)]
     table = TextTable(
         name=source.name,
         format=CSV,
@@ -45,20 +44,23 @@ def read_csv(source: Source, form: Format) -> TextTable:
         separator=outline.separator if len(columns) > 1 else "",
         has_header=layout.header_line is not None,
         implies_point=outline.separator == COMMA or len(columns) == 1,
+        sample=[row.cells for row in layout.sample],
     )
     if b'"' in source.text:
         _refuse_swallowed_rows(table, outline.separator)
     return table
 
 
-def _bulk_cells(source: Source, outline: Outline) -> list[Cells] | None:
+def _bulk_columns(source: Source, outline: Outline, form: Format) -> list[Column] | None:
     size = outline.stop - outline.start
     if size <= max(BULK_BYTES, BULK_BYTES_PER_COLUMN * len(outline.layout.names)):
         return None
     from wekaclust.data.csv import bulk
 
     require_memory(_BULK_MEMORY_PER_BYTE * size, f"reading {source.name}", SPARK_ADVICE)
-    return bulk.parse(source.text, outline)
+    requests = enumerate(column_requests(outline.layout.names, form))
+    undeclared = {place for place, each in requests if not each.declared or each.declared.kind == NUMERIC}
+    return bulk.parse(source.text, outline, undeclared)
 
 
 def _plain_cells(source: Source, outline: Outline) -> Sequence[Cells]:
@@ -97,7 +99,7 @@ def _refuse_swallowed_rows(table: TextTable, separator: str) -> None:
         place for place, column in enumerate(table.columns) if isinstance(column, NumberColumn) or column.seems_numeric
     ]
     for place, column in enumerate(table.columns):
-        if not numeric or not isinstance(column, TextColumn) or not _may_span_lines(column.cells):
+        if not numeric or not isinstance(column, TextColumn) or not _may_span_lines(column):
             continue
         for code, text in enumerate(column.texts):
             if separator in text and _holds_rows(text, place, table, numeric, separator):
@@ -105,12 +107,13 @@ def _refuse_swallowed_rows(table: TextTable, separator: str) -> None:
                 raise DataError(f"{table.place(row)}: a double quote is out of place. {QUOTE_ADVICE}")
 
 
-def _may_span_lines(cells: Cells) -> bool:
-    if not is_arrow(cells):
+def _may_span_lines(column: TextColumn) -> bool:
+    """A look at an identifier's bytes spares making a string of each."""
+    if not isinstance(column, IdentifierColumn):
         return True
     from wekaclust.data.arrow import holds_any
 
-    return holds_any(cells, b"\r\n")
+    return holds_any(column.cells, b"\r\n")
 
 
 def _holds_rows(text: str, column: int, table: TextTable, numeric: list[int], separator: str) -> bool:

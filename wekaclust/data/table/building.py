@@ -12,6 +12,7 @@ from wekaclust.data.as_read import AsRead, Originals
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, STRING, Attribute, Dataset, Notation
 from wekaclust.data.format import Format
 from wekaclust.data.table import summaries
+from wekaclust.data.table.columns import plain_cells
 from wekaclust.data.table.extra_rows import without_repeated_header, without_summaries
 from wekaclust.data.table.marks import Marks
 from wekaclust.data.table.requests import ColumnRequest, column_requests
@@ -163,15 +164,23 @@ def _with_places_of_infinities(data: Dataset, tables: Sequence[TextTable], colum
 
 
 def _as_read(tables: Sequence[TextTable], requests: list[ColumnRequest]) -> AsRead:
+    """It holds on to the cells alone, not to all that was worked out from them."""
     names = [request.name for request in requests]
     spelled = zip(names, tables[0].header, strict=False)
     header = {name: spelling for name, spelling in spelled if spelling != name}
-    parts = [Originals(table.format, dict(zip(names, table.cells(), strict=True)), header) for table in tables]
-    if len(parts) == 1:
-        return AsRead.of(parts[0])
-    from wekaclust.data.stacking import stacked_originals
+    by_file = [(table.format, table.typed_cells or [column.text for column in table.columns]) for table in tables]
 
-    return AsRead(parts[0].format, partial(stacked_originals, parts))
+    def originals() -> Originals:
+        from wekaclust.data.stacking import stacked_originals
+
+        return stacked_originals(
+            [
+                Originals(file_format, dict(zip(names, map(plain_cells, texts), strict=True)), header)
+                for file_format, texts in by_file
+            ]
+        )
+
+    return AsRead(tables[0].format, originals)
 
 
 def _give_notes(data: Dataset, name: str, requests: list[ColumnRequest], form: Format) -> None:

@@ -45,27 +45,35 @@ class Dialect(NamedTuple):
 class NumberColumn(NamedTuple):
     """A column of plain numbers that leave no doubt of their decimal mark. Most columns are, and need no more study."""
 
-    cells: Cells
+    text: Cells | Callable[[], Cells]  # a large file's is parsed again if it is needed
     values: Floats
     marks: str  # the decimal mark, if any number has one
     gap_words: frozenset[str]  # such as NA, as far as the column has them
     is_exact: bool = False  # from a workbook's own numbers, which no --decimal can change
+
+    @property
+    def cells(self) -> Cells:
+        return plain_cells(self.text)
 
 
 class TextColumn:
     """A column as its distinct texts, in order of appearance, and each row's place among them."""
 
     def __init__(self, cells: Cells, dialect: Dialect, known_mark: str = "") -> None:
-        self.cells = cells
+        self.text = cells
         self.dialect = dialect
         self.known_mark = known_mark  # of a worksheet's column that has true numbers among its texts
         self.texts, self.codes = self._distinct()
 
+    @cached_property
+    def cells(self) -> Cells:
+        return plain_cells(self.text)
+
     def _distinct(self) -> tuple[Sequence[str], Ints]:
-        if is_arrow(self.cells):
+        if is_arrow(self.text):
             from wekaclust.data.arrow import distinct_texts
 
-            distinct, codes = distinct_texts(self.cells)
+            distinct, codes = distinct_texts(self.text)
         else:
             places = {cell: place for place, cell in enumerate(dict.fromkeys(self.cells))}
             distinct = list(places)
@@ -133,6 +141,13 @@ class IdentifierColumn(TextColumn):
 Column = NumberColumn | TextColumn
 
 
+def plain_cells(text: Cells | Callable[[], Cells]) -> Cells:
+    """From a column's `text`, which in a large file may be put off, or coded by a dictionary."""
+    if callable(text):
+        return text()
+    return text.cast(text.type.value_type) if is_arrow(text) and hasattr(text.type, "index_type") else text
+
+
 def column_of(cells: Cells, dialect: Dialect) -> Column:
     if is_arrow(cells):
         from wekaclust.data.table.large_columns import large_column
@@ -150,7 +165,7 @@ def as_text(column: Column, dialect: Dialect) -> TextColumn:
 def with_rows(column: Column, rows: Ints, dialect: Dialect) -> Column:
     cells = take_cells(column.cells, rows)
     if isinstance(column, NumberColumn) and column.is_exact:
-        return column._replace(cells=cells, values=column.values[rows])
+        return column._replace(text=cells, values=column.values[rows])
     if isinstance(column, TextColumn) and column.known_mark:
         return TextColumn(cells, dialect, column.known_mark)
     return column_of(cells, dialect)

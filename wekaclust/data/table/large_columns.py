@@ -6,10 +6,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wekaclust.arrays import Bools, Bytes, Ints
-from wekaclust.data.arrow import bytes_of, chunks_of, from_bytes, from_texts, holds_any, take_rows, to_bools, to_doubles
+from wekaclust.data.arrow import (
+    bytes_of,
+    chunks_of,
+    finite_doubles,
+    from_bytes,
+    from_texts,
+    holds_any,
+)
 from wekaclust.data.table.columns import NO_WORDS, Column, Dialect, IdentifierColumn, NumberColumn, TextColumn
 from wekaclust.data.table.numbers import COMMA, NOT_AVAILABLE, POINT, is_number, shows_mark
 
@@ -51,6 +57,8 @@ class Labels(Sequence[str]):
 
 
 def large_column(cells: Any, dialect: Dialect) -> Column:
+    if pa.types.is_dictionary(cells.type):
+        return TextColumn(cells, dialect)
     sample = [text.strip() for text in cells[:_SAMPLE_ROWS].to_pylist()]
     present = [text for text in sample if text not in dialect.number_gaps]
     if present and all(map(is_number, present)):
@@ -87,22 +95,29 @@ def _parsed(texts: Any, mark: str) -> Any:
         doubles = pa.chunked_array([chunk.cast(pa.float64()) for chunk in chunks_of(texts)])
     except pa.ArrowInvalid:
         return None
-    values = to_doubles(doubles)
-    return values if np.count_nonzero(np.isfinite(values)) + doubles.null_count == len(values) else None
+    return finite_doubles(doubles)
 
 
 def _with_points(texts: Any) -> Any:
     offsets, content = bytes_of(texts)
     replaced = from_bytes(offsets.astype(np.int64), content.tobytes().replace(b",", b"."))
-    return pc.if_else(texts.is_valid(), replaced, texts) if texts.null_count else replaced
+    return pa.Array.from_buffers(replaced.type, len(texts), [texts.buffers()[0], *replaced.buffers()[1:]])
 
 
 def _without_gaps(cells: Any, dialect: Dialect) -> tuple[Any, frozenset[str]]:
     """Trimmed texts with nulls for the gaps, and the texts that marked them."""
+    import pyarrow.compute as pc
+
     texts = pc.ascii_trim_whitespace(cells) if holds_any(cells, b" ") else cells
-    is_gap = pc.is_in(texts, from_texts(sorted(dialect.number_gaps)))
-    gaps = take_rows(texts, np.flatnonzero(to_bools(is_gap))).unique().to_pylist()
-    return pc.if_else(is_gap, pa.nulls(1, texts.type)[0], texts), frozenset(gaps)
+    possible_gaps = from_texts(sorted(dialect.number_gaps))
+    chunks, gaps = [], set()
+    for chunk in chunks_of(texts):
+        is_gap = pc.is_in(chunk, possible_gaps)
+        gaps.update(chunk.filter(is_gap).unique().to_pylist())
+        offsets, content = bytes_of(chunk)
+        buffers = [pc.invert(is_gap).buffers()[1], pa.py_buffer(offsets), pa.py_buffer(content)]
+        chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers))
+    return pa.chunked_array(chunks), frozenset(gaps)
 
 
 def _are_identifiers(cells: Any, dialect: Dialect) -> bool:
@@ -119,7 +134,7 @@ def _are_identifiers(cells: Any, dialect: Dialect) -> bool:
         shortest = min(shortest, lengths.min())
         fingerprints.append(_fingerprints(offsets, lengths, content))
     possible_gaps = [gap for gap in dialect.number_gaps if len(gap) >= shortest]
-    if possible_gaps and pc.any(pc.is_in(cells, from_texts(possible_gaps))).as_py():
+    if possible_gaps and _has_any_of(cells, possible_gaps):
         return False
     ordered = np.concatenate(fingerprints)
     ordered.sort()
@@ -134,8 +149,13 @@ def _has_only_words(cells: Any) -> bool:
         first_letters.update(np.flatnonzero(np.bincount(content.take(offsets[:-1]))).tolist())
     if min(first_letters) < ord("A") or holds_any(cells, b" $."):
         return False
-    infinities = from_texts(["inf", "Inf", "infinity", "Infinity"])
-    return first_letters.isdisjoint(b"iI") or not pc.any(pc.is_in(cells, infinities)).as_py()
+    return first_letters.isdisjoint(b"iI") or not _has_any_of(cells, ["inf", "Inf", "infinity", "Infinity"])
+
+
+def _has_any_of(cells: Any, texts: list[str]) -> bool:
+    import pyarrow.compute as pc
+
+    return pc.any(pc.is_in(cells, from_texts(texts))).as_py()
 
 
 def _needs_cleaning(characters: Bytes) -> Bools:

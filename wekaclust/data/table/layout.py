@@ -17,7 +17,7 @@ ALL_ROWS_ADVICE = "--all-rows keeps such rows."
 _MOST_COLUMNS_STUDIED = 1000
 _MOST_ROWS_OF_UNITS = 2
 _YEARS = range(1800, 2101)
-_FOOTNOTE_MARK = r"[(\[*#†©]|[^\W\d][^:]{0,40}[:：](?!//)|.*\w .*\.$"
+_FOOTNOTE_MARK = r"[(\[*#†©`]|[^\W\d][^:]{0,40}[:：](?!//)|.*\w .*\.$"
 
 
 class Record(NamedTuple):
@@ -231,14 +231,16 @@ def _describes_columns(cells: list[str], below: list[Record], form: Format) -> b
         return True
     gaps = number_gaps(form.missing)
     numeric = number_columns(below, len(cells), form)
-    words = [cells[column] for column in numeric if cells[column] not in gaps]
-    others = [cell for column, cell in enumerate(cells[:_MOST_COLUMNS_STUDIED]) if column not in numeric]
+    words = [cells[column] for column in numeric if cells[column] not in gaps and cells[column] != "-"]
+    others = [
+        cell for column, cell in enumerate(cells[:_MOST_COLUMNS_STUDIED]) if column not in numeric and cell != "-"
+    ]
     if not words or any(cell and cell in row.cells for cell in words for row in below if row.cells != cells):
         return False
     if all(is_unit(word.strip("([])")) or re.fullmatch(r"[(\[].*[)\]]", word) for word in words):
         return True
     spoken = {word for word in words if any(map(str.isalpha, word))}
-    return len(spoken) > 1 or bool(spoken and others and not any(others))
+    return len(spoken) > 1 or bool(spoken and len(numeric) < len(cells) and not any(others))
 
 
 def _names(name: str, header: Record, sample: list[Record], width: int) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from wekaclust.data.dataset import NUMERIC
 from wekaclust.data.format import Format
-from wekaclust.data.table.columns import Column, NumberColumn, text_at
+from wekaclust.data.table.columns import Column, NumberColumn
 from wekaclust.data.table.numbers import COMMA, POINT
 from wekaclust.data.table.requests import ColumnRequest
 from wekaclust.data.table.text_table import TextTable
@@ -76,22 +76,22 @@ def _file_mark(table: TextTable, requests: Sequence[ColumnRequest]) -> str:
     """Columns that are only carried along may hold codes, so they count only if the others are silent."""
     for is_carried in (False, True):
         shown: set[str] = set()
-        for column, request in zip(table.columns, requests, strict=True):
+        for place, (column, request) in enumerate(zip(table.columns, requests, strict=True)):
             may_be_numeric = not request.declared or request.declared.kind == NUMERIC
             if request.is_carried != is_carried or not may_be_numeric or set(column.marks) <= shown:
                 continue
-            if not _known_mark(column) and not _says_nothing(column, request, table):
+            if not _known_mark(column) and not _says_nothing(table, place, request):
                 shown.update(column.marks)
         if shown:
             return _agreed(shown)
     return ""
 
 
-def _says_nothing(column: Column, request: ColumnRequest, table: TextTable) -> bool:
+def _says_nothing(table: TextTable, place: int, request: ColumnRequest) -> bool:
     """Of a month such as 01.2020, an address such as 10.100.200.101, or a column that --save added."""
     if request.is_carried and request.name.startswith(("probability_", "weight")):
-        return column.marks == POINT
-    texts = [text_at(column, row, table.dialect) for row in range(min(table.height, _ROWS_THAT_SHOW_A_CODE))]
+        return table.columns[place].marks == POINT
+    texts = [cells[place] for cells in table.sample[:_ROWS_THAT_SHOW_A_CODE] if place < len(cells)]
     if any(text.startswith("0") and text[1:2].isdigit() for text in texts):
         return True
-    return all(text.count(POINT) == 3 and COMMA not in text for text in texts)
+    return bool(texts) and all(text.count(POINT) == 3 and COMMA not in text for text in texts)

@@ -29,5 +29,7 @@ def is_formula(text: str) -> bool:
     trimmed = text.strip()
     if len(trimmed) < 2 or not trimmed.startswith(FORMULA_STARTS):
         return False
+    if trimmed[0] == "-" and not trimmed[1:].strip("0123456789."):
+        return False
     spelling = spelling_of(trimmed)
     return spelling is None or any(map(str.isalpha, spelling.unit))

@@ -1,13 +1,13 @@
 """One file's table, cut into columns but not yet typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Ints
 from wekaclust.data.as_read import Cells, take_cells
-from wekaclust.data.table.columns import Column, Dialect, with_rows
+from wekaclust.data.table.columns import Column, Dialect, NumberColumn, with_rows
 
 
 class TextTable(NamedTuple):
@@ -22,13 +22,12 @@ class TextTable(NamedTuple):
     has_header: bool = True
     implies_point: bool = True  # whether 1.200 is a fraction if nothing shows the decimal mark
     typed_cells: list[Cells] | None = None  # a worksheet's own values, of which the columns hold the text
+    sample: Sequence[Sequence[str]] = ()  # the texts of the first rows
 
     @property
     def height(self) -> int:
-        return len(self.columns[0].cells)
-
-    def cells(self) -> list[Cells]:
-        return self.typed_cells or [column.cells for column in self.columns]
+        first = self.columns[0]
+        return len(first.values if isinstance(first, NumberColumn) else first.codes)
 
     def without_rows(self, dropped: Ints | list[int]) -> "TextTable":
         if not len(dropped):

@@ -48,6 +48,7 @@ def read_workbook(workbook: Workbook, form: Format) -> TextTable:
             has_header=layout.header_line is not None,
             implies_point=False,
             typed_cells=cells,
+            sample=[row.cells for row in layout.sample],
         )
 
 
@@ -72,9 +73,8 @@ def _read_sheet(workbook: Workbook, wanted: str | None) -> tuple[str, list[Recor
         raise DataError(f"{workbook.name} is protected by a password. Save it without one.") from None
     except calamine.CalamineError as failure:
         cause = " ".join(str(failure).split())[:100]
-        raise DataError(
-            f"{workbook.name} is no workbook, or a damaged one: {cause}. Unpack a zip file first."
-        ) from None
+        advice = _ADVICE if "limit" in cause else "If it is a zip file, unpack it first."
+        raise DataError(f"{workbook.name} is no workbook, or a damaged one: {cause}. {advice}") from None
     if not found:
         raise DataError(f"{workbook.name} is empty." if wanted is None else f"the sheet {shown(wanted)} is empty.")
     if len(names) > 1:
