@@ -73,6 +73,7 @@ def _as_sampled(
         if marks[place] != mark:
             return column_of(arrays[place], dialect)
         values = finite_doubles(arrays[place])
+        arrays[place] = None
         return None if values is None else NumberColumn(lambda: as_texts()[place], values, mark, words)
 
     columns = [each for each in run_all([partial(converted, place) for place in range(width)]) if each is not None]

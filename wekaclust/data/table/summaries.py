@@ -101,11 +101,11 @@ def _chance_of_coincidence(row: Floats, others: Moments, sample: Floats) -> floa
 
 def _chance(value: float, statistic: float, column: Floats) -> float:
     """That a value like those of the column falls as near to the statistic."""
-    distinct = np.unique(np.append(column, value))
-    if len(distinct) < 2 or not value:  # centred data sums to 0, and may well have a row of zeros
+    steps = np.diff(np.sort(np.append(column, value)))
+    if not steps.any() or not value:  # centred data sums to 0, and may well have a row of zeros
         return 1.0
-    window = max(2 * abs(value - statistic), np.diff(distinct).min())
-    return min(1.0, max(window / np.ptp(distinct), np.mean(column == value)))
+    window = max(2 * abs(value - statistic), steps[steps > 0].min())
+    return min(1.0, max(window / steps.sum(), np.mean(column == value)))
 
 
 def _last_place(values: Floats) -> Floats:
