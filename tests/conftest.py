@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from wekaclust import parallel
+from wekaclust import parallel, work
 from wekaclust.jit import kernels
 
 
@@ -28,3 +28,11 @@ def threads(monkeypatch):
     """Call with a number of threads, which even small inputs are then split between."""
     monkeypatch.setattr(parallel, "OPERATIONS_PER_SHARE", 1)
     return lambda count: monkeypatch.setenv("WEKACLUST_THREADS", str(count))
+
+
+@pytest.fixture
+def small_pieces(monkeypatch):
+    """Cuts even a small input into many calls, blocks and buffers. No result may depend on their sizes."""
+    monkeypatch.setattr(work, "OPERATIONS_PER_CALL", 9000)
+    monkeypatch.setattr(work, "CELLS_IN_CACHE", 200)
+    monkeypatch.setattr(work, "CELLS_PER_BUFFER", 500)

@@ -20,13 +20,13 @@ with atheris.instrument_imports(include=["wekaclust"]):
     from tests.data.test_arff import EVERYTHING
     from tests.data.test_csv import CLEAN
     from tests.support import WEATHER
-    from wekaclust.clusterers.model_file import parse_saved
     from wekaclust.data.arff import reader as arff_reader
     from wekaclust.data.arff.writer import file_lines
     from wekaclust.data.format import Format
     from wekaclust.data.reading import read_source
     from wekaclust.data.source import Source
     from wekaclust.jit import kernels
+    from wekaclust.model_file.archive import parse_saved
     from wekaclust.progress import collected_notes
     from wekaclust.scheme import registry
 

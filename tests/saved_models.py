@@ -9,7 +9,7 @@ import numpy as np
 
 import wekaclust
 from tests.support import CUSTOMERS, FIXTURES, IRIS, dataset
-from wekaclust.clusterers.model_file import VERSION
+from wekaclust.model_file.archive import VERSION
 
 FOLDER = FIXTURES / "models"
 

@@ -10,13 +10,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wekaclust.clusterers.base import Clusterer, Model, parse
-    from wekaclust.clusterers.model_file import load_model, save_model
+    from wekaclust.analysis.indices import measure
     from wekaclust.data.dataset import Attribute, Dataset
     from wekaclust.data.reading import read
     from wekaclust.errors import DataError, OptionError, WekaclustError
-    from wekaclust.evaluation.metrics import measure
     from wekaclust.evaluation.modes import Run, apply, run
+    from wekaclust.fitting.base import Clusterer, Model, parse
+    from wekaclust.model_file.archive import load_model, save_model
     from wekaclust.report.assignments import save_assignments
     from wekaclust.report.explorer import render
 
@@ -43,12 +43,12 @@ __all__ = [
 
 # Names load on first use: the command line has to configure numpy before anything imports it.
 _HOMES = {
-    "clusterers.base": ("Clusterer", "Model", "parse"),
-    "clusterers.model_file": ("load_model", "save_model"),
+    "fitting.base": ("Clusterer", "Model", "parse"),
+    "model_file.archive": ("load_model", "save_model"),
     "data.dataset": ("Attribute", "Dataset"),
     "data.reading": ("read",),
     "errors": ("DataError", "OptionError", "WekaclustError"),
-    "evaluation.metrics": ("measure",),
+    "analysis.indices": ("measure",),
     "evaluation.modes": ("Run", "apply", "run"),
     "report.assignments": ("save_assignments",),
     "report.explorer": ("render",),

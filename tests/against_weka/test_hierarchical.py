@@ -2,7 +2,7 @@
 
 from tests.oracle import CASES, compare, needs_oracle
 from tests.random_cases import random_distance, some
-from wekaclust.clusterers.hierarchy.hierarchical import LINKS
+from wekaclust.clusterers.hierarchical import LINKS
 
 pytestmark = needs_oracle
 DISTANCES = ["EuclideanDistance"] * 2 + ["ManhattanDistance", "ChebyshevDistance", "MinkowskiDistance -P 3"]

@@ -5,8 +5,8 @@ import pytest
 import wekaclust
 from tests.support import IRIS, cli, refusal, report
 from wekaclust import parallel
+from wekaclust.analysis.sweep import plan
 from wekaclust.cli import sweep
-from wekaclust.evaluation.sweep import plan
 
 KMEANS = ("sweep SimpleKMeans -c class -t", IRIS)
 

@@ -14,10 +14,11 @@ import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, distances_of, rows_of
 from tests.support import CUSTOMERS, IRIS, arff_text, cli, dataset, fisher_iris, refusal, report
 from wekaclust import memory
-from wekaclust.clusterers.hierarchy import textbook_single, textbook_ward
-from wekaclust.clusterers.hierarchy.textbook_links import LINKS, matrix_tree, ward_tree
 from wekaclust.data.dataset import Dataset
-from wekaclust.distance.functions import EuclideanDistance, SquaredEuclideanDistance
+from wekaclust.geometry.distances import EuclideanDistance, SquaredEuclideanDistance
+from wekaclust.linkage import textbook_single
+from wekaclust.linkage import ward as textbook_ward
+from wekaclust.linkage.textbook_links import LINKS, matrix_tree, ward_tree
 
 BOTH = ["AGNES", "DIANA"]
 

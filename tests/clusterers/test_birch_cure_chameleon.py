@@ -9,10 +9,11 @@ from sklearn.cluster import Birch
 
 import wekaclust
 from tests import shapes
-from wekaclust.clusterers.hierarchy import chameleon, min_cut
-from wekaclust.clusterers.hierarchy.birch_tree import Features, FeatureTree
-from wekaclust.clusterers.points import tree_of
+from wekaclust.clusterers.birch.feature_tree import Features, FeatureTree
+from wekaclust.clusterers.chameleon import min_cut
+from wekaclust.clusterers.chameleon import scheme as chameleon
 from wekaclust.errors import OptionError
+from wekaclust.fitting.points import tree_of
 from wekaclust.progress import collected_notes
 
 

@@ -8,8 +8,8 @@ import pytest
 
 import wekaclust
 from tests.support import DIFFERS, arff_text, cli, dataset, refusal
-from wekaclust.clusterers.partition import clope_passes
-from wekaclust.clusterers.partition.clope import CLOPE
+from wekaclust.clusterers.clope import passes as clope_passes
+from wekaclust.clusterers.clope.scheme import CLOPE
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.sparse import SparseRows
 

@@ -8,9 +8,9 @@ import pytest
 import wekaclust
 from tests.support import DIFFERS, IRIS, arff_text, cli, dataset, refusal, report
 from wekaclust import memory
-from wekaclust.clusterers.hierarchy import cobweb_nodes
-from wekaclust.clusterers.hierarchy.cobweb import Cobweb
-from wekaclust.clusterers.hierarchy.cobweb_tree import ConceptTree
+from wekaclust.clusterers.cobweb import nodes as cobweb_nodes
+from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
+from wekaclust.clusterers.cobweb.scheme import Cobweb
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 
 K = 1 / (2 * math.sqrt(math.pi))

@@ -12,7 +12,8 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, distances_of, rows_of
 from tests.support import DIFFERS, IRIS, WEATHER, arff_text, cli, dataset, refusal, report
-from wekaclust.clusterers.neighbours import components, tree
+from wekaclust.geometry import components
+from wekaclust.geometry import kdtree as tree
 
 OLD = "weka.clusterers.forOPTICSAndDBScan"
 RAW = '-A "EuclideanDistance -D"'

@@ -9,8 +9,8 @@ from sklearn.neighbors import KernelDensity
 import wekaclust
 from tests import shapes
 from tests.support import IRIS, fisher_iris, refusal, report
-from wekaclust.clusterers.density.denclue import Landscape
-from wekaclust.clusterers.partition import som
+from wekaclust.clusterers import som
+from wekaclust.clusterers.denclue import Landscape
 
 WIDTH = 0.3
 

@@ -9,7 +9,7 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, distances_of, rows_of
 from tests.support import dataset, fisher_iris
-from wekaclust.clusterers.hierarchy import diana_splits
+from wekaclust.clusterers.diana import splits as diana_splits
 
 
 def fit(options, data):

@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 import wekaclust
 from tests.support import IRIS, SHAPES, WEATHER, fisher_iris, refusal, report
 from wekaclust import Dataset
-from wekaclust.clusterers.mixture import gaussian_steps as steps
-from wekaclust.clusterers.mixture.gaussian_steps import KINDS, Form, Parameters, Statistics
+from wekaclust.clusterers.gaussian import steps
+from wekaclust.clusterers.gaussian.steps import KINDS, Form, Parameters, Statistics
 from wekaclust.progress import collected_notes
 
 every_kind = pytest.mark.parametrize("kind", KINDS)

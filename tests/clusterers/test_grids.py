@@ -10,9 +10,10 @@ from scipy import ndimage
 import wekaclust
 from tests import shapes
 from tests.support import IRIS, report
-from wekaclust.clusterers.grid import cells as grid
-from wekaclust.clusterers.grid import clique_search, wavecluster
+from wekaclust.clusterers import wavecluster
+from wekaclust.clusterers.clique import search as clique_search
 from wekaclust.errors import DataError, OptionError
+from wekaclust.fitting import grid
 
 
 def fit(scheme, points):

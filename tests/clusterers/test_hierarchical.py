@@ -8,7 +8,7 @@ import pytest
 import wekaclust
 from tests.support import DIFFERS, IRIS, arff_text, cli, dataset, refusal, report
 from wekaclust import Dataset, memory
-from wekaclust.clusterers.hierarchy.hierarchical import LINKS
+from wekaclust.clusterers.hierarchical import LINKS
 from wekaclust.errors import DataError
 
 XY = ("x numeric", "y numeric")

@@ -7,10 +7,11 @@ import pytest
 
 import wekaclust
 from wekaclust import Dataset
-from wekaclust.clusterers.hierarchy import agglomeration, member_sums, replay, spanning, table
-from wekaclust.clusterers.hierarchy.hierarchical import LINKS
-from wekaclust.clusterers.hierarchy.tree import Tree
+from wekaclust.clusterers.hierarchical import LINKS
 from wekaclust.compat.sums import ordered_sum, ordered_sums
+from wekaclust.geometry import pairs, spanning
+from wekaclust.linkage import agglomeration, member_sums, replay
+from wekaclust.linkage.dendrogram import Dendrogram
 
 MERGING_LINKS = LINKS[:-1]
 
@@ -80,7 +81,7 @@ def naive_tree(scheme, data):
             for other in members:
                 if other != i:
                     push(min(i, other), max(i, other))
-    return Tree.from_pairs(len(data), pairs, np.array(heights))
+    return Dendrogram.from_pairs(len(data), pairs, np.array(heights))
 
 
 def merges(tree):
@@ -123,7 +124,7 @@ def test_several_blocks_calls_and_threads(link, kind, compiled, threads, monkeyp
     monkeypatch.setattr(agglomeration, "ROWS_WORTH_REORDERING", 0)
     monkeypatch.setattr(member_sums, "_OPERATIONS_PER_ROUND", 9000)
     monkeypatch.setattr(spanning, "_OPERATIONS_PER_CALL", 9000)
-    monkeypatch.setattr(table, "_BAND_ROWS", 70)
+    monkeypatch.setattr(pairs, "_BAND_ROWS", 70)
     check(f"-N 3 -L {link}", drawn(kind, 215))
 
 

@@ -11,8 +11,9 @@ from sklearn.decomposition import LatentDirichletAllocation
 import wekaclust
 from tests.support import IRIS, arff_text, refusal, report
 from wekaclust import Dataset
-from wekaclust.clusterers.mixture import lda_gamma, lda_inference
-from wekaclust.clusterers.mixture.lda_inference import Inference
+from wekaclust.clusterers.lda import gamma as lda_gamma
+from wekaclust.clusterers.lda import inference as lda_inference
+from wekaclust.clusterers.lda.inference import Inference
 from wekaclust.data.sparse import SparseRows
 from wekaclust.progress import collected_notes
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from wekaclust.clusterers.partition import lloyd
+from wekaclust.clusterers.kmeans import lloyd
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.statistics import Groups, tally
-from wekaclust.distance.functions import EuclideanDistance
+from wekaclust.geometry.distances import EuclideanDistance
 
 
 def without_shortcuts(data, space, centres, order):
     labels = np.zeros(len(data), dtype=np.int64)
     for iteration in range(1, 501):
-        previous, labels = labels, space.totals(centres, data).argmin(axis=0)
+        previous, labels = labels, space.reduced_distances(centres, data).argmin(axis=0)
         centres = tally(data, Groups(labels, order, len(centres))).centres()[np.unique(labels)]
         if np.array_equal(labels, previous) or iteration == 500:  # with gaps it may cycle
             break

@@ -8,10 +8,11 @@ from scipy.spatial.distance import cdist
 import wekaclust
 from tests.support import IRIS, SHAPES, WEATHER, arff_text, cli, dataset, fisher_iris, refusal, report
 from wekaclust import memory
-from wekaclust.clusterers.medoids import pam
-from wekaclust.clusterers.medoids.clarans import descend
-from wekaclust.clusterers.medoids.medoids import Medoids, prepare
+from wekaclust.clusterers.clarans import descend
+from wekaclust.clusterers.kmedoids import pam
 from wekaclust.compat.random import JavaRandom
+from wekaclust.fitting.medoids import Medoids
+from wekaclust.fitting.preparation import prepare
 
 SCHEMES = ["KMedoids", "KMedoids -method PAM", "CLARANS"]
 METRICS = {
@@ -91,7 +92,7 @@ def test_pam_agrees_with_the_kmedoids_package():
 @pytest.mark.parametrize("distance", ["EuclideanDistance", "ChebyshevDistance"])
 def test_clarans_batches_are_one_trial_after_another(both_forms, distance, has_ties):
     matrix = matrix_of(data := drawn(260, has_ties=has_ties), distance)
-    training = prepare("CLARANS", data, wekaclust.parse(f"CLARANS -A {distance}").distance)
+    training = prepare(wekaclust.parse(f"CLARANS -A {distance}"), data)
     chosen, random, failures = [3, 200, 50, 7], JavaRandom(5), 0
     found = descend(Medoids(training.rows, training.space, chosen.copy()), 60, JavaRandom(5))
     while failures < 60:

@@ -9,8 +9,8 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, distances_of, rows_of
 from tests.support import IRIS, WEATHER, cli, dataset, refusal, report
-from wekaclust.clusterers.density import ordering
-from wekaclust.clusterers.neighbours import tree
+from wekaclust.clusterers.optics import ordering
+from wekaclust.geometry import kdtree as tree
 
 
 def naive(distances, radius, min_rows):

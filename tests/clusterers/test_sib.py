@@ -6,7 +6,7 @@ import pytest
 
 import wekaclust
 from tests.support import DIFFERS, IRIS, arff_text, cli, dataset, refusal, report
-from wekaclust.clusterers.partition import sib_costs
+from wekaclust.clusterers.sib import costs as sib_costs
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.sparse import SparseRows
 

@@ -6,7 +6,8 @@ import pytest
 
 import wekaclust
 from tests.support import DIFFERS, IRIS, arff_text, cli, dataset, refusal, report
-from wekaclust.clusterers.partition import xmeans_search, xmeans_shortcut
+from wekaclust.clusterers.xmeans import search as xmeans_search
+from wekaclust.clusterers.xmeans import shortcut as xmeans_shortcut
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sorting import unstable_order
 

@@ -14,11 +14,11 @@ from sklearn.metrics import silhouette_samples
 import wekaclust
 from tests.report.awkward import KIND, LABELS, NAMES, write_awkward
 from tests.support import CUSTOMERS, IRIS, WEATHER, arff_text, cli, dataset, refusal, report
-from wekaclust.clusterers.base import parse
-from wekaclust.clusterers.hierarchy.tree import Tree
+from wekaclust.analysis.sweep import carry_out, plan
 from wekaclust.data.dataset import Dataset
 from wekaclust.evaluation.modes import run
-from wekaclust.evaluation.sweep import carry_out, plan
+from wekaclust.fitting.base import parse
+from wekaclust.linkage.dendrogram import Dendrogram
 from wekaclust.report.plots.columns import Table
 from wekaclust.report.plots.dendrogram import draw_dendrogram
 from wekaclust.report.plots.kinds import Choices, drawing
@@ -119,7 +119,7 @@ def test_the_dendrogram_goes_on_above_the_cut_as_scipys_does():
 
 def test_a_deep_tree_is_folded():
     count, figure = 5000, Figure()
-    chain = Tree.from_pairs(count, [(0, row) for row in range(1, count)], np.arange(1.0, count))
+    chain = Dendrogram.from_pairs(count, [(0, row) for row in range(1, count)], np.arange(1.0, count))
     draw_dendrogram(figure, chain, [f"n{row}" for row in range(count)], 2, most_leaves=4)
     assert ticks(figure.axes[0].yaxis) == ["n0 and 4,996 more", "n4997", "n4998", "n4999"]
 

@@ -3,9 +3,9 @@ import random
 import pytest
 
 import wekaclust
-from wekaclust.clusterers.partition.kmeans import SimpleKMeans
-from wekaclust.distance.functions import ManhattanDistance
+from wekaclust.clusterers.kmeans.scheme import SimpleKMeans
 from wekaclust.errors import OptionError
+from wekaclust.geometry.distances import ManhattanDistance
 from wekaclust.scheme.base import parse_scheme
 from wekaclust.scheme.words import join_words, split_words
 

@@ -7,9 +7,9 @@ import click
 from wekaclust.cli import options as shared
 from wekaclust.cli.request import read_rows, spark_of
 from wekaclust.cli.results import output_paths, save_rows, write_report
-from wekaclust.clusterers.model_file import load_saved
 from wekaclust.evaluation.modes import apply, class_column_of
 from wekaclust.files import check_outputs
+from wekaclust.model_file.archive import load_saved
 from wekaclust.report.explorer import render_applied
 
 

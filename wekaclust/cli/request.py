@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.clusterers.base import Clusterer
 from wekaclust.data.cache import caching
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.format import Format
@@ -18,6 +17,7 @@ from wekaclust.data.source import input_name
 from wekaclust.errors import OptionError, shown
 from wekaclust.evaluation.modes import Mode, Run, check_mode, run
 from wekaclust.files import STANDARD_STREAM, check_outputs
+from wekaclust.fitting.base import Clusterer
 from wekaclust.scheme.base import Scheme
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ import click
 
 from wekaclust.cli import options as shared
 from wekaclust.cli.console import write_json, write_output
-from wekaclust.clusterers.base import Model
 from wekaclust.data.ranges import find_column
 from wekaclust.errors import OptionError
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.evaluation.modes import Run
 from wekaclust.files import is_standard_output
+from wekaclust.fitting.base import Model
 from wekaclust.report.explorer import render
 
 if TYPE_CHECKING:
-    from wekaclust.evaluation.metrics import Metrics
+    from wekaclust.analysis.indices import Metrics
 
 _FILES = ("save", "save_model", "html")
 result_options = shared.options(
@@ -85,7 +85,7 @@ class Results:
         self._label = None if given["label"] is None else _label_name(run, given["label"])
         self._metrics: Metrics | None = None
         if given["metrics"] or given["html"] is not None:
-            from wekaclust.evaluation.metrics import measure
+            from wekaclust.analysis.indices import measure
 
             self._metrics = measure(run)
 
@@ -106,7 +106,7 @@ class Results:
         if given["save"] is not None:
             save_rows(run.fits[-1].model, run.evaluation, given["save"])
         if given["save_model"] is not None:
-            from wekaclust.clusterers.model_file import save_model
+            from wekaclust.model_file.archive import save_model
 
             save_model(run.model, given["save_model"], run.data.relation, run.left_out)
         if given["html"] is not None and self._metrics:

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from wekaclust.analysis.sweep import MEASURES, best_trial, carry_out, check_measure, plan
 from wekaclust.cli import options as shared
 from wekaclust.cli.console import harmless, is_terminal_output, write_json, write_styled
 from wekaclust.cli.request import Request, data_options
 from wekaclust.cli.results import Results, output_paths, result_options, write_report
 from wekaclust.cli.scheme_command import SchemeCommand, scheme_argument
 from wekaclust.errors import OptionError
-from wekaclust.evaluation.sweep import MEASURES, best_trial, carry_out, check_measure, plan
 from wekaclust.progress import note
 from wekaclust.report.metrics_text import aligned_table, sweep_table
 

@@ -4,20 +4,20 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wekaclust.cli import options as shared
-from wekaclust.cli.console import write_json, write_output
-from wekaclust.cli.request import Request
-from wekaclust.clusterers.hierarchy.variables import (
+from wekaclust.analysis.variables import (
     COMPONENT,
     LINKS,
     USUAL_SIMILARITY,
     VariableClusters,
     cluster_variables,
 )
-from wekaclust.clusterers.hierarchy.variables_text import describe
+from wekaclust.cli import options as shared
+from wekaclust.cli.console import write_json, write_output
+from wekaclust.cli.request import Request
 from wekaclust.data.ranges import find_columns
 from wekaclust.errors import OptionError
 from wekaclust.report.plots import check_plot_path, save_plot
+from wekaclust.report.variables_text import describe
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

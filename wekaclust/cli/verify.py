@@ -10,15 +10,15 @@ import click
 from wekaclust.cli import options as shared
 from wekaclust.cli.console import is_terminal_output, write_json, write_styled
 from wekaclust.cli.request import Request, data_options
-from wekaclust.clusterers.base import parse
 from wekaclust.data.source import input_name, load
 from wekaclust.errors import DataError, OptionError
 from wekaclust.files import STANDARD_STREAM, check_outputs
+from wekaclust.fitting.base import parse
 from wekaclust.progress import track
-from wekaclust.report.verify.letters import paste_text
-from wekaclust.report.verify.presentation import printable, verdicts_document, verdicts_text
-from wekaclust.report.verify.rerun import Given
-from wekaclust.report.verify.verdict import DIFFERS, Verdict, unchecked, verify
+from wekaclust.verify.letters import paste_text
+from wekaclust.verify.presentation import printable, verdicts_document, verdicts_text
+from wekaclust.verify.rerun import Given
+from wekaclust.verify.verdict import DIFFERS, Verdict, unchecked, verify
 
 
 @click.command("verify", short_help="Run again what a pasted Weka output describes, and compare.")

@@ -1,1 +1,1 @@
-"""The clustering algorithms, by family, and what the families share."""
+"""The methods: one file or one folder for each."""

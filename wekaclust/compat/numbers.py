@@ -4,6 +4,7 @@ import math
 import re
 import sys
 
+EPSILON = sys.float_info.epsilon
 LARGEST_DOUBLE = sys.float_info.max
 _DECIMAL = r"[+-]?(?:NaN|Infinity|(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?[fFdD]?)"
 _HEXADECIMAL = r"[+-]?0[xX](?:[0-9a-fA-F]+(?:\.[0-9a-fA-F]*)?|\.[0-9a-fA-F]+)[pP][+-]?[0-9]+[fFdD]?"

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.clusterers.base import Clusterer, Model
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import Dataset
@@ -12,6 +11,7 @@ from wekaclust.data.folds import folds
 from wekaclust.errors import DataError
 from wekaclust.evaluation.evaluation import Evaluation, check_class, evaluate
 from wekaclust.evaluation.modes import Mode, training_rows
+from wekaclust.fitting.base import Clusterer, Model
 from wekaclust.progress import note_difference, track
 
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Ints
-from wekaclust.clusterers.base import UNCLUSTERED, Assignment, Model
 from wekaclust.compat.numbers import fixed
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
 from wekaclust.errors import DataError, shell_word, shown
 from wekaclust.evaluation.class_mapping import NO_CLASS, map_classes
+from wekaclust.fitting.base import UNCLUSTERED, Assignment, Model
 from wekaclust.progress import note
 
 

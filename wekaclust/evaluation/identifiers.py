@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.base import Model
 from wekaclust.data.dataset import NOMINAL, NUMERIC, Attribute, Dataset
 from wekaclust.errors import ignore_advice, shown
+from wekaclust.fitting.base import Model
 from wekaclust.progress import note
 
 _FEWEST_ROWS = 10

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from wekaclust.arrays import Ints
-from wekaclust.clusterers.base import Clusterer, Model, parse
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.matching import match_by_name
@@ -14,6 +13,7 @@ from wekaclust.data.ranges import Columns, find_column, find_columns, listed, ra
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.evaluation import Evaluation, check_class, evaluate
 from wekaclust.evaluation.identifiers import note_identifiers
+from wekaclust.fitting.base import Clusterer, Model, parse
 from wekaclust.progress import note_difference
 
 _SPLIT_SEED = 1

@@ -21,7 +21,7 @@ STEPS_BEFORE_COMPILING = 150_000
 
 INLINED: set[Callable[..., Any]] = set()
 _steps_asked = 0
-_is_rehearsal = ContextVar("is_rehearsal", default=False)
+_is_dry_run = ContextVar("is_rehearsal", default=False)
 
 
 def inline(function: Function) -> Function:
@@ -38,13 +38,13 @@ def expect_steps(steps: int) -> None:
 
 
 @contextmanager
-def rehearsal() -> Iterator[None]:
+def dry_run() -> Iterator[None]:
     """Run quick kernels as plain Python, which checks every index, whatever has been loaded."""
-    token = _is_rehearsal.set(True)
+    token = _is_dry_run.set(True)
     try:
         yield
     finally:
-        _is_rehearsal.reset(token)
+        _is_dry_run.reset(token)
 
 
 class Task:
@@ -70,7 +70,7 @@ class Task:
 
     def _choose_form(self) -> None:
         global _steps_asked
-        if _is_rehearsal.get() and self._steps < STEPS_BEFORE_LOADING:
+        if _is_dry_run.get() and self._steps < STEPS_BEFORE_LOADING:
             return
         _steps_asked += self._steps
         if _steps_asked >= STEPS_BEFORE_LOADING:

@@ -8,12 +8,12 @@ from typing import BinaryIO
 import numpy as np
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.base import UNCLUSTERED, Assignment
 from wekaclust.data import formats
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset, free_name
 from wekaclust.errors import OptionError, shown
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.files import FilePath, is_standard_output, writing
+from wekaclust.fitting.base import UNCLUSTERED, Assignment
 from wekaclust.progress import note
 
 _ROW_NUMBER = "Instance_number"

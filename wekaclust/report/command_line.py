@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekaclust.arrays import Ints
-from wekaclust.clusterers.base import UNCLUSTERED, Model
 from wekaclust.compat.numbers import aligned
 from wekaclust.data.arff.writer import ARFF_STYLE
 from wekaclust.data.cell_text import DenseWriter, Style, pieces
 from wekaclust.data.dataset import Attribute, Dataset
 from wekaclust.data.long_numbers import with_exact_digits
 from wekaclust.evaluation.evaluation import Evaluation
+from wekaclust.fitting.base import UNCLUSTERED, Model
 from wekaclust.report.evaluation_text import evaluation_text
 
 _TRAINING = "\n\n=== Clustering stats for training data ===\n\n"

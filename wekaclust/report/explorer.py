@@ -1,9 +1,9 @@
 """The output pane of the Explorer's Cluster tab."""
 
-from wekaclust.clusterers.base import Model
 from wekaclust.compat.numbers import fixed
 from wekaclust.evaluation.evaluation import Evaluation
 from wekaclust.evaluation.modes import Fit, Mode, Run
+from wekaclust.fitting.base import Model
 from wekaclust.report.evaluation_text import evaluation_text
 
 _INDENT = " " * 14

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from wekaclust.clusterers.base import Model
+from wekaclust.analysis.indices import Metrics
+from wekaclust.analysis.sweep import Trial
 from wekaclust.evaluation.class_mapping import NO_CLASS
 from wekaclust.evaluation.evaluation import ClassesToClusters, Evaluation
-from wekaclust.evaluation.metrics import Metrics
 from wekaclust.evaluation.modes import Mode, Run
-from wekaclust.evaluation.sweep import Trial
+from wekaclust.fitting.base import Model
 
 VERSION = 1
 Document = dict[str, Any]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from wekaclust.evaluation.metrics import EXTERNAL, Metrics
+from wekaclust.analysis.indices import EXTERNAL, Metrics
+from wekaclust.analysis.sweep import Trial
 from wekaclust.evaluation.modes import Run
-from wekaclust.evaluation.sweep import Trial
 
 TITLES = {
     "sse": "Sum of squared errors",

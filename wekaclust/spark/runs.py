@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekaclust.clusterers.base import Assignment, Clusterer, Model
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.format import Format
 from wekaclust.data.matching import match_by_name
 from wekaclust.evaluation import modes
 from wekaclust.evaluation.evaluation import Counts, Evaluation
+from wekaclust.fitting.base import Assignment, Clusterer, Model
 from wekaclust.memory import require_memory
 from wekaclust.progress import stage
 from wekaclust.spark.context import check_installation, context_for

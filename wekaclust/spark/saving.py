@@ -3,10 +3,10 @@
 import os
 from functools import partial
 
-from wekaclust.clusterers.base import Model
 from wekaclust.data.dataset import Dataset
 from wekaclust.errors import DataError, OptionError, shown
 from wekaclust.files import draft_beside, failures_writing, writing
+from wekaclust.fitting.base import Model
 from wekaclust.progress import stage
 from wekaclust.report.assignments import save_format, with_clusters, write_table
 from wekaclust.spark.blocks import Block

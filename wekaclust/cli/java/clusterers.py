@@ -5,7 +5,6 @@ from itertools import chain
 from typing import Any
 
 from wekaclust.cli.java.words import CLASS_OPTION, Words, class_column, file_option, switch, text_option, whole_option
-from wekaclust.clusterers.base import Clusterer, Model
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.ranges import range_columns
 from wekaclust.errors import OptionError
@@ -13,6 +12,7 @@ from wekaclust.evaluation.command_line import Trained, cross_validated_likelihoo
 from wekaclust.evaluation.evaluation import evaluate
 from wekaclust.evaluation.identifiers import note_identifiers
 from wekaclust.files import check_outputs
+from wekaclust.fitting.base import Clusterer, Model
 from wekaclust.progress import note
 from wekaclust.report import command_line as layout
 from wekaclust.scheme.base import parse_scheme
@@ -91,7 +91,7 @@ def _train(scheme: Clusterer, given: dict[str, Any], words: Words) -> tuple[Mode
     else:
         output = layout.prediction_lines(model.labels if test is None else model.assign(test), shown)
     if given["-d"] is not None:
-        from wekaclust.clusterers.model_file import save_model
+        from wekaclust.model_file.archive import save_model
 
         save_model(
             model, given["-d"], data.relation, sorted(set(data.names) - set(trained.rows.names)), keeps_report=True
@@ -113,7 +113,7 @@ def _report(scheme: Clusterer, trained: Trained, test: Dataset | None, given: di
 
 
 def _load(given: dict[str, Any], words: Words) -> tuple[Model, Iterable[bytes]]:
-    from wekaclust.clusterers.model_file import load_saved, save_model
+    from wekaclust.model_file.archive import load_saved, save_model
 
     check_outputs([given["-d"], given["-g"]], [given["-t"], given["-T"], given["-l"]])
     model, relation, ignored = load_saved(given["-l"])

@@ -9,7 +9,7 @@ from string import Template
 from plotly.offline import get_plotlyjs
 
 from wekaclust import __version__
-from wekaclust.evaluation.metrics import Metrics
+from wekaclust.analysis.indices import Metrics
 from wekaclust.evaluation.modes import Run
 from wekaclust.files import FilePath, writing
 from wekaclust.report.explorer import render

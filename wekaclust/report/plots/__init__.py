@@ -10,7 +10,7 @@ from wekaclust.files import FilePath, writing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from wekaclust.evaluation.sweep import Trial
+    from wekaclust.analysis.sweep import Trial
 
 _FORMATS = ("png", "svg", "pdf")
 

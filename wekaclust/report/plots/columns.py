@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekaclust.analysis.indices import Metrics
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.base import UNCLUSTERED
 from wekaclust.data.arff.carried import with_carried_cells
 from wekaclust.data.dataset import DATE, NUMBER_KINDS, NUMERIC, Dataset, free_name
 from wekaclust.data.ranges import find_column, find_columns
 from wekaclust.errors import shown
-from wekaclust.evaluation.metrics import Metrics
 from wekaclust.evaluation.modes import Run
+from wekaclust.fitting.base import UNCLUSTERED
 from wekaclust.progress import note
 
 _LARGEST = 1e150  # beyond it, the arithmetic of an axis overflows

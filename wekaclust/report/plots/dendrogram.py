@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.hierarchy.tree import Tree
+from wekaclust.linkage.dendrogram import Dendrogram
 from wekaclust.report.plots.columns import counted, label_text
 from wekaclust.report.plots.palette import INK, colour_of
 from wekaclust.report.plots.parts import DASHED, add_badge, add_remark
@@ -16,7 +16,12 @@ USUAL_LEAVES = 50
 
 
 def draw_dendrogram(
-    figure: Figure, tree: Tree, names: Sequence[str], cut: int = 1, most_leaves: int = USUAL_LEAVES, noun: str = "row"
+    figure: Figure,
+    tree: Dendrogram,
+    names: Sequence[str],
+    cut: int = 1,
+    most_leaves: int = USUAL_LEAVES,
+    noun: str = "row",
 ) -> None:
     """`tree` is complete, and `cut` is a number of clusters. Of a large tree, only the last merges are drawn."""
     count, heights = tree.leaf_count, _node_heights(tree)
@@ -69,7 +74,7 @@ def draw_dendrogram(
     )
 
 
-def _node_heights(tree: Tree) -> Floats:
+def _node_heights(tree: Dendrogram) -> Floats:
     heights = np.concatenate([np.zeros(tree.leaf_count), tree.heights])
     if not np.array_equal(tree.heights, tree.right_heights):  # neighbour joining gives the branches' lengths
         for merge, (left, right) in enumerate(zip(tree.left, tree.right, strict=True)):

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekaclust.clusterers.base import Model
-from wekaclust.clusterers.density.optics import OPTICSModel
-from wekaclust.clusterers.hierarchy.cobweb_tree import ConceptTree
-from wekaclust.clusterers.hierarchy.tree import Tree
-from wekaclust.clusterers.partition.som import SOMModel
+from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
+from wekaclust.clusterers.optics.scheme import OPTICSModel
+from wekaclust.clusterers.som import SOMModel
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run
+from wekaclust.fitting.base import Model
+from wekaclust.linkage.dendrogram import Dendrogram
 from wekaclust.report.plots.columns import Table
 
 if TYPE_CHECKING:
@@ -42,11 +42,11 @@ class Kind(NamedTuple):
     fits: Callable[[Run], object] = lambda run: True
 
 
-def held_tree(model: Model) -> tuple[Model, Tree | ConceptTree] | None:
+def held_tree(model: Model) -> tuple[Model, Dendrogram | ConceptTree] | None:
     """The model, wrapped or not, that holds a tree of concepts or of its rows, and that tree."""
     for each in _unwrapped(model):
         for held in vars(each).values():
-            if isinstance(held, ConceptTree) or (isinstance(held, Tree) and held.leaf_count == len(each.labels)):
+            if isinstance(held, ConceptTree) or (isinstance(held, Dendrogram) and held.leaf_count == len(each.labels)):
                 return each, held
     return None
 

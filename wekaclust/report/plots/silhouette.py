@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from wekaclust.evaluation.metrics import measure
+from wekaclust.analysis.indices import measure
 from wekaclust.report.plots.columns import Table, counted, most_frequent
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import colour_of

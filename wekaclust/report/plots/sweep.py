@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from wekaclust.evaluation.sweep import Trial
+from wekaclust.analysis.sweep import Trial
 from wekaclust.report.metrics_text import TITLES
 from wekaclust.report.plots.columns import label_text
 from wekaclust.report.plots.palette import COLOURS, colour_of, mark_of

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from wekaclust.clusterers.hierarchy.cobweb_tree import ConceptTree
-from wekaclust.clusterers.hierarchy.hierarchical import HierarchicalModel
+from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
+from wekaclust.clusterers.hierarchical import HierarchicalModel
 from wekaclust.data.dataset import STRING
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run

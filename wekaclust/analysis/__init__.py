@@ -1,0 +1,1 @@
+"""Judging a result: validity indices, tables of runs, and clusters of attributes."""

@@ -1,1 +1,0 @@
-"""Clusterers that follow the density of the rows."""

@@ -1,1 +1,0 @@
-"""Methods that count the rows in the cells of a grid."""

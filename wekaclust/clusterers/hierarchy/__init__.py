@@ -1,1 +1,0 @@
-"""Clusterers that build trees."""

@@ -1,0 +1,1 @@
+"""SimpleKMeans, and Lloyd's algorithm, which other methods may build on."""

@@ -1,1 +1,0 @@
-"""Clusters around chosen rows."""

@@ -1,1 +1,0 @@
-"""Schemes that wrap a clusterer."""

@@ -1,1 +1,0 @@
-"""Finding the rows near a point: a k-d tree, and the searches that walk it."""

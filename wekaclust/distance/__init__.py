@@ -1,1 +1,0 @@
-"""Distance functions: the schemes, the space that they learn from data, and the kernels that measure in it."""
