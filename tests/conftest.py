@@ -6,6 +6,14 @@ from wekaclust import parallel, work
 from wekaclust.jit import kernels
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(request):
+    """Machine code goes into pytest's cache folder, never into the user's. Later runs of the tests reuse it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WEKACLUST_CACHE", str(request.config.cache.mkdir("machine-code")))
+        yield
+
+
 def use_form(monkeypatch, form):
     steps = math.inf if form == "plain" else 0
     monkeypatch.setattr(kernels, "STEPS_BEFORE_LOADING", steps)

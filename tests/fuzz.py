@@ -64,8 +64,8 @@ def model(content):
 
 def seeds(target, folder):
     if target is model:
-        for name, line in saved_models.SCHEMES.items():
-            wekaclust.save_model(wekaclust.parse(line).fit(saved_models.training_data(name)[0]), file := folder / name)
+        for name in saved_models.SCHEMES:
+            wekaclust.save_model(saved_models.fitted(name), file := folder / name)
             with zipfile.ZipFile(file) as archive:
                 yield _BETWEEN_MEMBERS.join(map(archive.read, archive.namelist()))
     elif target is scheme:

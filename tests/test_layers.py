@@ -1,8 +1,10 @@
-"""Imports go down the layers of docs/design.md, and a small run loads no heavy library."""
+"""Imports go down the layers of docs/design.md and never in a circle, and a small run loads no heavy library."""
 
 import ast
+import graphlib
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -10,15 +12,20 @@ from tests.support import IRIS, ROOT
 
 LAYERS = [
     ["cli"],
-    ["spark"],
+    ["spark", "verify"],
     ["report"],
+    ["analysis"],
     ["evaluation"],
     ["clusterers"],
-    ["filters", "distance"],
+    ["model_file"],
+    ["fitting"],
+    ["linkage"],
+    ["filters", "geometry"],
     ["data"],
-    ["scheme"],
+    ["scheme", "text"],
     ["compat"],
     ["jit"],
+    ["work"],
     ["files", "memory", "parallel", "progress"],
     ["arrays", "errors"],
 ]
@@ -26,21 +33,58 @@ DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "wekaclust"
 
 
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+@cache
+def imports():
+    """What each module imports, also inside functions and for type checking."""
+    paths = {module_name(path): path for path in PACKAGE.rglob("*.py")}
+    found = {}
+    for module, path in paths.items():
+        found[module] = set()
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                found[module].update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                inner = (f"{node.module}.{alias.name}" for alias in node.names)
+                found[module].update(name if name in paths else node.module for name in inner)
+    return {module: names for module, names in found.items() if module not in ("wekaclust", "wekaclust.__main__")}
+
+
+def own_imports():
+    """As pairs of names split at the dots, without the package's."""
+    for module, names in imports().items():
+        for name in names:
+            if name.startswith("wekaclust."):
+                yield module.split(".")[1:], name.split(".")[1:]
 
 
 def test_imports_go_down():
+    upward = [pair for pair in own_imports() if pair[0][0] != pair[1][0] and DEPTH[pair[1][0]] <= DEPTH[pair[0][0]]]
+    assert upward == []
+
+
+def test_only_the_command_line_imports_its_libraries():
+    for module, names in imports().items():
+        assert module.startswith("wekaclust.cli") or {"click", "rich"}.isdisjoint(name.split(".")[0] for name in names)
+
+
+def test_a_method_imports_no_other_but_k_means():
+    between_methods = [pair for pair in own_imports() if pair[0][0] == pair[1][0] == "clusterers"]
+    assert [pair for pair in between_methods if pair[1][1] not in (pair[0][1], "kmeans")] == []
+
+
+def test_no_files_import_each_other():
+    graphlib.TopologicalSorter(imports()).prepare()  # raises with the circle, if there is one
+
+
+def test_only_geometry_knows_a_distances_code():
     for path in PACKAGE.rglob("*.py"):
-        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for top, *rest in imports_of(path) if not layer.startswith("__") else ():
-            assert top not in ("click", "rich") or layer == "cli", path
-            if top == "wekaclust" and rest and rest[0] != layer:
-                assert DEPTH[rest[0]] > DEPTH[layer], (path, rest)
+        if path.parent.name != "geometry":
+            nodes = ast.walk(ast.parse(path.read_bytes()))
+            assert not any(isinstance(node, ast.Attribute) and node.attr == "metric" for node in nodes), path
 
 
 @pytest.mark.parametrize("scheme", ["SimpleKMeans", "Canopy", "FarthestFirst"])

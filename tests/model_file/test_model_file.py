@@ -1,41 +1,110 @@
 import io
 import json
+import re
+import shutil
+import subprocess
+import sys
 import zipfile
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 
 import wekaclust
-from tests.saved_models import FOLDER, SCHEMES, training_data
-from tests.support import CUSTOMERS, IRIS, refusal, report
-from wekaclust.model_file.archive import VERSION
+from tests.saved_models import FOLDER, SCHEMES, described, fitted, training_data
+from tests.support import CUSTOMERS, IRIS, ROOT, refusal, report
+from wekaclust.model_file import tags
+from wekaclust.model_file.archive import parse_saved
+from wekaclust.model_file.migrations import VERSION
 from wekaclust.scheme import registry
 
+COLLECTIONS = sorted(path.stem for path in FOLDER.glob("format-*.zip"))
 
-def test_the_cases_cover_every_clusterer_and_filter():
-    lines = " ".join(str(wekaclust.parse(scheme)) for scheme in SCHEMES.values())
-    wanted = (*registry.SCHEMES[registry.CLUSTERER], *registry.SCHEMES[registry.FILTER])
-    assert [name for name in wanted if f"{name} " not in lines] == []
-    assert (FOLDER / f"format-{VERSION}.zip").exists()
+
+@cache
+def stored(collection):
+    """Each model's file by name, and what it described and assigned when it was stored."""
+    with zipfile.ZipFile(FOLDER / f"{collection}.zip") as archive:
+        expected = json.loads(archive.read("expected.json"))
+        return {name: archive.read(f"{name}.model") for name in expected}, expected
+
+
+def index_of(content):
+    return zipfile.ZipFile(io.BytesIO(content)).read("model.json").decode()
+
+
+def test_every_scheme_distance_filter_and_record_has_a_stored_model():
+    """If not, add one to tests/saved_models.py and store a further collection."""
+    present = [name for name in COLLECTIONS if name.startswith(f"format-{VERSION}")]
+    text = "".join(index_of(content) for name in present for content in stored(name)[0].values())
+    assert set(registry.KINDS) - set(re.findall(r'"scheme": "([^"]+)"', text)) == set()
+    assert set(tags.RECORDS) - set(re.findall(r'"tag": "([^"]+)"', text)) == set()
 
 
 @pytest.mark.parametrize("name", SCHEMES)
 def test_a_saved_model_assigns_and_describes_alike(name, tmp_path):
-    train, test = training_data(name)
-    model = wekaclust.parse(SCHEMES[name]).fit(train)
-    wekaclust.save_model(model, tmp_path / "m")
+    test = training_data(name)[1]
+    model = fitted(name)
+    wekaclust.save_model(model, tmp_path / "m", keeps_report=True)
     loaded = wekaclust.load_model(tmp_path / "m")
     assert (loaded.describe(), loaded.scheme, loaded.graph()) == (model.describe(), model.scheme, model.graph())
-    assert np.array_equal(loaded.assign(test), model.assign(test))
+    wekaclust.save_model(model, tmp_path / "shared")
+    for each in (loaded, wekaclust.load_model(tmp_path / "shared")):
+        for ours, theirs in zip(each.score(test), model.score(test), strict=True):
+            assert ours is theirs is None or np.array_equal(ours, theirs, equal_nan=True)
 
 
-@pytest.mark.parametrize("collection", sorted(FOLDER.glob("format-*.zip")), ids=lambda path: path.stem)
-def test_stored_models_still_load_and_assign_alike(collection, tmp_path):
-    with zipfile.ZipFile(collection) as archive:
-        archive.extractall(tmp_path)
-    for name, (text, labels) in json.loads((tmp_path / "expected.json").read_bytes()).items():
-        model = wekaclust.load_model(tmp_path / f"{name}.model")
-        assert (model.describe(), model.assign(training_data(name)[1]).tolist()) == (text, labels)
+@pytest.mark.parametrize("collection", COLLECTIONS)
+def test_stored_models_still_load_and_assign_alike(collection):
+    files, expected = stored(collection)
+    for name, (text, labels) in expected.items():
+        model = parse_saved(files[name], name).model
+        assert (described(model), model.assign(training_data(name)[1]).tolist()) == (text, labels), name
+
+
+def test_a_file_names_nothing_of_the_source():
+    text = "".join(map(index_of, stored(f"format-{VERSION}")[0].values()))
+    for record in tags.RECORDS.values():
+        assert f'"{record.home.partition(":")[0]}' not in text
+    assert all(tag.islower() for tag in tags.RECORDS)
+
+
+def test_stored_models_load_after_modules_and_classes_are_renamed(tmp_path):
+    shutil.copytree(ROOT / "wekaclust", package := tmp_path / "wekaclust", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "fitting" / "centre_table.py").rename(package / "fitting" / "moved.py")
+    for file in package.rglob("*.py"):
+        text = file.read_text("utf-8").replace("fitting.centre_table", "fitting.moved")
+        file.write_text(re.sub(r"\b(KMeansModel|Fills|Axes)\b", r"Other\1", text), "utf-8")
+    program = "import sys, wekaclust; print(type(wekaclust.load_model(sys.argv[1])).__name__)"
+    for collection in COLLECTIONS:
+        (tmp_path / "m").write_bytes(stored(collection)[0]["mixed kmeans"])
+        done = subprocess.run([sys.executable, "-c", program, "m"], cwd=tmp_path, capture_output=True, text=True)
+        assert done.stdout == "OtherKMeansModel\n", done.stderr
+
+
+def shortened(content, member, axis):
+    """None if the array has nothing to lose along that axis."""
+    array = np.load(io.BytesIO(zipfile.ZipFile(io.BytesIO(content)).read(member)))
+    if array.ndim <= axis or not array.shape[axis]:
+        return None
+    np.save(buffer := io.BytesIO(), np.delete(array, -1, axis))
+    return rewritten(content, lambda name, old: buffer.getvalue() if name == member else old)
+
+
+@pytest.mark.parametrize("collection", ["format-1", f"format-{VERSION}"])
+def test_a_shortened_array_never_changes_the_clusters(collection):
+    """Format 1 does not state its shapes, so an array that nothing else depends on may go unnoticed there."""
+    files, expected = stored(collection)
+    for name in stored("format-1")[0]:
+        members = [each for each in zipfile.ZipFile(io.BytesIO(files[name])).namelist() if each.endswith(".npy")]
+        for damaged in filter(None, (shortened(files[name], member, axis) for member in members for axis in (0, 1))):
+            try:
+                model = parse_saved(damaged, name).model
+            except wekaclust.DataError:
+                continue
+            assert collection == "format-1"
+            assert model.assign(training_data(name)[1]).tolist() == expected[name][1], name
 
 
 def test_apply(tmp_path):
@@ -66,9 +135,8 @@ def test_a_cobweb_model_that_is_no_tree_is_refused(tmp_path, parent):
 
 def test_a_cobweb_model_of_a_false_width_is_refused(tmp_path):
     model = wekaclust.parse("Cobweb").fit(training_data("mixed")[0])
-    model.layout.starts[-1] = 2**29
-    wekaclust.save_model(model, tmp_path / "m")
-    assert "do not fit its attributes" in refusal("apply", tmp_path / "m", "-T", IRIS)
+    wekaclust.save_model(replace(model, attributes=model.attributes[1:]), tmp_path / "m")
+    assert "does not fit the rest" in refusal("apply", tmp_path / "m", "-T", IRIS)
 
 
 def rewritten(content, change):
@@ -99,8 +167,10 @@ def saved_array(array):
         (lambda _: b"\xac\xed\x00\x05sr", "a Java model"),
         (replacing(b"wekaclust model", b"other"), "not a wekaclust model"),
         (replacing(b'"version": %d' % VERSION, b'"version": 99'), "has model format 99"),
-        (replacing(b"distance.space.Space", b"cli.app.execute"), "no part of a model"),
-        (replacing(b"distance.space.Space", b"data.source.os"), "no part of a model"),
+        (replacing(b'"tag": "space"', b'"tag": "os.system"'), "no part of a model"),
+        (replacing(b'"euclidean"', b'"other"'), "cut short or damaged"),
+        (replacing(b'"-N": "2"', b'"-N": "0"'), "-N must be"),
+        (replacing(b'"cluster_count": 2', b'"cluster_count": 3'), "does not fit the rest"),
         (replacing(b'"cluster_count": 2', b'"cluster_count": "2"'), "wrong type"),
         (saved_array(np.array([print], dtype=object)), "cut short or damaged"),
         (saved_array(np.array([99])), "cut short or damaged"),

@@ -167,6 +167,9 @@ class Model:
     def _score(self, data: Dataset) -> Assignment:
         raise NotImplementedError
 
+    def check(self) -> None:
+        """After loading, raise ValueError for a fault that the shapes of its arrays do not show."""
+
     def __repr__(self) -> str:
         return f"<{self.scheme.name} model: {self.cluster_count} clusters>"
 
