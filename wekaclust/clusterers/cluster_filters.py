@@ -42,9 +42,11 @@ class AddCluster(Filter):
         if self.model_file:
             from wekaclust.model_file.archive import load_model
 
-            labels = (model := load_model(self.model_file)).assign(data)
+            model = load_model(self.model_file)
+            labels = model.assign(data)
         else:
-            labels = (model := self.clusterer.fit(_visible(self.name, data, self.ignored, class_column))).labels
+            model = self.clusterer.fit(_visible(self.name, data, self.ignored, class_column))
+            labels = model.labels
         transform = ClusterColumn(self, model)
         return self.fitted(transform, transform.with_labels(data, labels))
 
@@ -109,7 +111,9 @@ class Memberships(Transform):
     class_columns: list[int]
 
     def apply(self, data: Dataset) -> Dataset:
-        attributes, shares, log_weights = [], [], []
+        attributes = []
+        shares = []
+        log_weights = []
         for label, log_share, model in self.mixtures:
             _, probabilities, log_densities, *_ = model.score(data)
             assert probabilities is not None

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekaclust.data.arrow import from_texts
-from wekaclust.data.original_text import duration_text
+from wekaclust.data.durations import duration_text
 
 _DECIMALS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 
@@ -24,7 +24,8 @@ def decoded_column(column: Any) -> Any:
 def arrow_texts(column: Any) -> Any:
     """Empty for a null."""
     column = decoded_column(column)
-    kind, types = column.type, pa.types
+    kind = column.type
+    types = pa.types
     if types.is_timestamp(kind):
         texts = _iso_texts(column)
     elif types.is_duration(kind):

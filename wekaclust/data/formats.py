@@ -7,7 +7,10 @@ from wekaclust.data.source import Source
 from wekaclust.errors import DataError
 from wekaclust.files import STANDARD_STREAM, FilePath, failures_reading
 
-ARFF, CSV, PARQUET, WORKBOOK = "arff", "csv", "parquet", "workbook"
+ARFF = "arff"
+CSV = "csv"
+PARQUET = "parquet"
+WORKBOOK = "workbook"
 WRITTEN = {".arff": ARFF, ".csv": CSV, ".parquet": PARQUET, ".xlsx": WORKBOOK}
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekaclust.data.as_read import Cells, is_arrow, listed_cells
 from wekaclust.data.cell_text import number_text
+from wekaclust.data.durations import duration_text
 from wekaclust.data.formats import PARQUET, WORKBOOK
 
 
@@ -36,12 +37,3 @@ def worksheet_text(value: Any) -> str:
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     return value.value  # an error, such as #DIV/0!
-
-
-def duration_text(count: int, decimals: int) -> str:
-    """As hours, minutes and seconds, from a count of the unit that has so many decimals of a second."""
-    seconds, fraction = divmod(abs(count), 10**decimals)
-    minutes, second = divmod(seconds, 60)
-    hours, minute = divmod(minutes, 60)
-    text = f"{'-' if count < 0 else ''}{hours}:{minute:02}:{second:02}"
-    return f"{text}.{fraction:0{decimals}}" if fraction else text

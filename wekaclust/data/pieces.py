@@ -152,7 +152,8 @@ def _survey_text(path: str, text: Any, form: Format, count: int) -> Survey:
         keyword = re.compile(rb"(?i)@data").search(text, last_line)
         assert keyword
         piece = Piece(path, ARFF, None, keyword.end())
-        start, stop = piece.header_bytes, len(text)
+        start = piece.header_bytes
+        stop = len(text)
     else:
         piece, start, stop = _csv_rows(path, text, opening, form)
     with collected_notes():  # reading the pieces gives them again

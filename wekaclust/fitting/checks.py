@@ -10,7 +10,9 @@ from wekaclust.errors import DataError, ignore_advice, shown
 from wekaclust.progress import note
 
 # What a scheme does with the weights of rows.
-USES_WEIGHTS, IGNORES_WEIGHTS, REFUSES_WEIGHTS = "uses", "ignores", "refuses"
+USES_WEIGHTS = "uses"
+IGNORES_WEIGHTS = "ignores"
+REFUSES_WEIGHTS = "refuses"
 
 
 class Needs(NamedTuple):
@@ -26,7 +28,9 @@ class Needs(NamedTuple):
 
 
 def check_training_data(scheme: str, data: Dataset, needs: Needs) -> None:
-    kinds, weights, unchecked = needs.kinds, needs.weights, needs.unchecked
+    kinds = needs.kinds
+    weights = needs.weights
+    unchecked = needs.unchecked
     if not data.attributes:
         raise DataError(f"{scheme} has no attributes left to cluster.")
     if not len(data):
@@ -63,7 +67,8 @@ def _check_row_weights(scheme: str, data: Dataset, treatment: str) -> None:
         return part.weights != 1 if treatment == REFUSES_WEIGHTS else ~((part.weights >= 0) & (part.weights < 1e100))
 
     (row,) = data.first_greatest(is_refused)
-    if is_refused(found := data.take([row])).any():
+    found = data.take([row])
+    if is_refused(found).any():
         if treatment == REFUSES_WEIGHTS:
             raise DataError(f"{scheme} takes no row weights, but row {row + 1} has {found.weights[0]:g}. Remove them.")
         raise DataError(f"row {row + 1} has the weight {found.weights[0]:g}. A weight must be from 0 to below 1e100.")

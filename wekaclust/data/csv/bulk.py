@@ -14,7 +14,8 @@ from wekaclust.arrays import Ints
 from wekaclust.data.arrow import bytes_of, chunks_of, finite_doubles, from_texts, take_rows, to_bools
 from wekaclust.data.csv.outline import Outline
 from wekaclust.data.csv.records import SPACE
-from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn, column_of
+from wekaclust.data.table.classifying import column_of
+from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn
 from wekaclust.data.table.numbers import COMMA, NOT_AVAILABLE, POINT, is_number, plain_numbers, shows_mark
 from wekaclust.parallel import run_all, thread_count
 
@@ -28,7 +29,9 @@ def parse(text: bytes, outline: Outline, undeclared: Collection[int]) -> list[Co
 
     `undeclared` are the columns that no option or model gives another type than numeric.
     """
-    separator, start, stop = outline.separator, outline.start, outline.stop
+    separator = outline.separator
+    start = outline.start
+    stop = outline.stop
     has_quotes = text.find(b'"', start, stop) >= 0
     if has_quotes and not _is_well_quoted(text, start, stop, separator):
         return None
@@ -41,7 +44,8 @@ def parse(text: bytes, outline: Outline, undeclared: Collection[int]) -> list[Co
     texts = as_texts()
     if texts is None:
         return None
-    if len(empty := _empty_rows(texts)):
+    empty = _empty_rows(texts)
+    if len(empty):
         kept = np.delete(np.arange(len(texts[0])), empty)
         texts = [take_rows(column, kept) for column in texts]
     return run_all([partial(column_of, column, outline.dialect) for column in texts])
@@ -51,7 +55,8 @@ def _as_sampled(
     read: Callable[..., list[Any] | None], as_texts: Callable[[], Any], outline: Outline, undeclared: Collection[int]
 ) -> list[Column] | None:
     """Have pyarrow convert the fractions and code the labels that the first rows show. None if later rows differ."""
-    dialect, width = outline.dialect, len(outline.layout.names)
+    dialect = outline.dialect
+    width = len(outline.layout.names)
     rows = [row.cells for row in outline.layout.sample if len(row.cells) == width]
     if not rows or any(map(is_number, dialect.missing)):
         return None

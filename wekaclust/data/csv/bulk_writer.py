@@ -13,12 +13,13 @@ from wekaclust.arrays import Floats, Ints
 from wekaclust.data.arrow import bytes_of, chunks_of, distinct_texts, from_bytes, from_texts, holds_any, take_rows
 from wekaclust.data.as_read import is_arrow
 from wekaclust.data.cell_text import DenseWriter, Style, cell_text, pieces
-from wekaclust.data.csv.writer import NEEDS_QUOTES
+from wekaclust.data.csv.records import NEEDS_QUOTES
 from wekaclust.data.dataset import NUMERIC, Attribute, Dataset
 from wekaclust.data.original_text import texts_of
 from wekaclust.data.table.text import FORMULA_STARTS, GUARD
-from wekaclust.parallel import run_all, shares
+from wekaclust.work import share_out
 
+_OPERATIONS_PER_CELL = 20
 _MOST_WHOLE_NUMBERS = 1 << 16
 _IS_SPECIAL = np.isin(np.arange(256), list(NEEDS_QUOTES.encode()))
 # A formula may stand after spaces, and these bytes start all of Unicode's.
@@ -26,9 +27,11 @@ _MAY_START_FORMULA = np.isin(np.arange(256), [*range(33), *map(ord, (*FORMULA_ST
 
 
 def bulk_lines(data: Dataset, style: Style, write_cell: Callable[[str], str]) -> Iterator[bytes]:
+    def task_for(piece: Dataset, rows: slice) -> Callable[[], bytes]:
+        return partial(_lines, piece.span(rows.start, rows.stop), style, write_cell)
+
     for piece in pieces(data):
-        spans = shares(len(piece), 20 * len(piece) * len(piece.attributes))
-        yield from run_all([partial(_lines, piece.span(*span), style, write_cell) for span in spans])
+        yield from share_out(len(piece), _OPERATIONS_PER_CELL * len(data.attributes), partial(task_for, piece))
 
 
 def _lines(data: Dataset, style: Style, write_cell: Callable[[str], str]) -> bytes:
@@ -78,7 +81,8 @@ def _written(texts: Any, write_cell: Callable[[str], str]) -> Any:
     """Only the cells that may need quotes or a guard go through Python."""
     chunks = []
     for chunk in chunks_of(texts.cast(pa.string())):
-        if len(rows := _doubtful_rows(chunk)):
+        rows = _doubtful_rows(chunk)
+        if len(rows):
             distinct, codes = distinct_texts(take_rows(chunk, rows))
             places = np.arange(len(chunk))
             places[rows] = len(chunk) + codes

@@ -146,7 +146,8 @@ def _is_spaced(head: Source, lines: list[Record], dialect: Dialect, form: Format
     """Whether a file with none of the usual separators has columns of numbers between spaces."""
     rows = _cleaned(_sample(head, SPACE, dialect), dialect)
     rows = [Record(line, cells[:-1] if not cells[-1] else cells) for line, cells in rows]
-    if len(rows) < 2 or (width := usual_width(rows[1:])) < 2:
+    width = usual_width(rows[1:]) if len(rows) > 1 else 0
+    if width < 2:
         return False
     if len(rows[0].cells) not in (width, width - 1) or (len(form.known) == 1 and lines[0].cells == [*form.known]):
         return False

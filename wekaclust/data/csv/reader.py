@@ -11,7 +11,8 @@ from wekaclust.data.dataset import NUMERIC
 from wekaclust.data.format import Format
 from wekaclust.data.formats import CSV
 from wekaclust.data.source import Source
-from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn, TextColumn, column_of
+from wekaclust.data.table.classifying import column_of
+from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn, TextColumn
 from wekaclust.data.table.layout import Record
 from wekaclust.data.table.numbers import COMMA, is_number
 from wekaclust.data.table.requests import column_requests
@@ -29,7 +30,8 @@ _BULK_MEMORY_PER_BYTE = 4
 def read_csv(source: Source, form: Format) -> TextTable:
     with stage(f"Reading {source.name}"):
         outline = find_outline(source, form)
-        dialect, layout = outline.dialect, outline.layout
+        dialect = outline.dialect
+        layout = outline.layout
         columns = _bulk_columns(source, outline, form)
         if columns is None:
             columns = [column_of(cells, dialect) for cells in _plain_cells(source, outline)]
@@ -71,7 +73,8 @@ def _plain_cells(source: Source, outline: Outline) -> Sequence[Cells]:
 
 
 def _rows(source: Source, outline: Outline) -> Iterator[Record]:
-    separator, layout = outline.separator, outline.layout
+    separator = outline.separator
+    layout = outline.layout
     width = len(layout.names)
     for row in records(source._replace(text=source.text[: outline.stop]), separator):
         if row.line < layout.first_line or not layout.sample:

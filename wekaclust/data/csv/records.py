@@ -13,6 +13,8 @@ from wekaclust.data.table.text import SINGLE_QUOTED
 from wekaclust.errors import DataError
 
 SPACE = " "
+# A spreadsheet may be set to split at a semicolon or a tab, and must not find a formula after one.
+NEEDS_QUOTES = '",;\t\r\n'
 QUOTE_ADVICE = 'A quoted value must end with " before the next separator, and a " inside it is written twice.'
 
 

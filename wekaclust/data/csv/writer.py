@@ -6,7 +6,7 @@ from functools import partial
 
 from wekaclust.compat.text import escape, quote
 from wekaclust.data.cell_text import BULK_CELLS, DenseWriter, Style, cell_text, pieces
-from wekaclust.data.csv.records import double_quoted
+from wekaclust.data.csv.records import NEEDS_QUOTES, double_quoted
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.formats import CSV
 from wekaclust.data.long_numbers import with_exact_digits
@@ -14,8 +14,6 @@ from wekaclust.data.original_text import listed_texts
 from wekaclust.data.table.text import GUARD, SINGLE_QUOTED, is_formula, is_guarded
 from wekaclust.progress import note_difference
 
-# A spreadsheet may be set to split at a semicolon or a tab, and must not find a formula after one.
-NEEDS_QUOTES = '",;\t\r\n'
 _NEEDS_QUOTES = re.compile(f"[{NEEDS_QUOTES}]")
 
 

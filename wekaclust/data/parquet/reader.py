@@ -101,7 +101,8 @@ def _needs_parsing(trained: Attribute) -> bool:
 
 def _parsed(path: str, name: str, column: Any, form: Format) -> tuple[Attribute, Floats]:
     from wekaclust.data.table.building import build_dataset
-    from wekaclust.data.table.columns import Dialect, column_of
+    from wekaclust.data.table.classifying import column_of
+    from wekaclust.data.table.columns import Dialect
     from wekaclust.data.table.text_table import TextTable
 
     dialect = Dialect.of(form.missing, single_quotes=True, has_amounts=True)
@@ -112,7 +113,8 @@ def _parsed(path: str, name: str, column: Any, form: Format) -> tuple[Attribute,
 
 
 def _converted(name: str, column: Any) -> tuple[Attribute, Floats]:
-    kind, types = column.type, pa.types
+    kind = column.type
+    types = pa.types
     if types.is_timestamp(kind) or types.is_date(kind):
         moments = column.cast(pa.timestamp("ms", getattr(kind, "tz", None)), safe=False).cast(pa.int64())
         return Attribute(name, DATE, pattern=ISO_PATTERN), to_doubles(moments)

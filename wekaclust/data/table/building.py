@@ -19,12 +19,12 @@ from wekaclust.data.table.requests import ColumnRequest, column_requests
 from wekaclust.data.table.text_table import TextTable
 from wekaclust.data.table.types import BadCell, Part, Values, kind_of, to_dates, to_labels, to_numbers
 from wekaclust.errors import DataError, shown
-from wekaclust.parallel import run_all, shares
+from wekaclust.parallel import run_all
 from wekaclust.progress import note, note_difference
+from wekaclust.work import cache_rows, spans
 
 _ROWS_THAT_FIX_WEKAS_HEADER = 100
 _MOST_LABELS_COMPARED = 10_000
-_CELLS_PER_BLOCK = 1 << 16
 _FEWEST_ROWS_PER_BLOCK = 1024
 
 
@@ -93,7 +93,8 @@ def _typed_columns(
         missing=tuple(form.missing),
         gap_words=_gap_words(tables, kinds, form),
     )
-    attributes, columns = [], []
+    attributes = []
+    columns = []
     for place, (request, kind) in enumerate(zip(requests, kinds, strict=True)):
         parts = parts_of(place, kind == NUMERIC and not request.is_carried)
         if kind == DATE:
@@ -135,20 +136,17 @@ def _matrix(tables: Sequence[TextTable], columns: list[list[Values]]) -> Floats:
     for file, table in enumerate(tables):
         own_columns = [values[file] for values in columns]
         own_rows = matrix[first_row : first_row + table.height]
-        for start, stop in shares(table.height, own_rows.size if table.height > _FEWEST_ROWS_PER_BLOCK else 0):
-            tasks.append(partial(_fill, own_rows, own_columns, start, stop))
+        blocks = spans(table.height, cache_rows(len(columns), _FEWEST_ROWS_PER_BLOCK))
+        tasks += [partial(_fill, own_rows, own_columns, rows) for rows in blocks]
         first_row += table.height
     run_all(tasks)
     return matrix
 
 
-def _fill(matrix: Floats, columns: list[Values], start: int, stop: int) -> None:
-    """A block of rows at a time, which stays in the processor's cache while its columns are written."""
-    step = max(_FEWEST_ROWS_PER_BLOCK, _CELLS_PER_BLOCK // len(columns))
-    for first in range(start, stop, step):
-        rows = slice(first, min(first + step, stop))
-        for place, values in enumerate(columns):
-            matrix[rows, place] = values.of_rows(rows)
+def _fill(matrix: Floats, columns: list[Values], rows: slice) -> None:
+    """The block of rows stays in the processor's cache while its columns are written."""
+    for place, values in enumerate(columns):
+        matrix[rows, place] = values.of_rows(rows)
 
 
 def _with_places_of_infinities(data: Dataset, tables: Sequence[TextTable], columns: list[list[Values]]) -> Dataset:

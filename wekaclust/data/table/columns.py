@@ -1,6 +1,5 @@
 """One column of text cells, in the forms that its type and its values are worked out from."""
 
-import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,14 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.data.as_read import Cells, is_arrow, take_cells
+from wekaclust.data.as_read import Cells, is_arrow
 from wekaclust.data.table.numbers import (
     NOT_AVAILABLE,
-    POINT,
     Spelling,
     number_gaps,
-    plain_numbers,
-    shows_mark,
     spelling_of,
 )
 from wekaclust.data.table.text import meaning
@@ -148,47 +144,12 @@ def plain_cells(text: Cells | Callable[[], Cells]) -> Cells:
     return text.cast(text.type.value_type) if is_arrow(text) and hasattr(text.type, "index_type") else text
 
 
-def column_of(cells: Cells, dialect: Dialect) -> Column:
-    if is_arrow(cells):
-        from wekaclust.data.table.large_columns import large_column
-
-        return large_column(cells, dialect)
-    return _number_column(cells, dialect) or TextColumn(cells, dialect)
-
-
 def as_text(column: Column, dialect: Dialect) -> TextColumn:
     if isinstance(column, TextColumn):
         return column
     return TextColumn(column.cells, dialect, column.marks if column.is_exact else "")
 
 
-def with_rows(column: Column, rows: Ints, dialect: Dialect) -> Column:
-    cells = take_cells(column.cells, rows)
-    if isinstance(column, NumberColumn) and column.is_exact:
-        return column._replace(text=cells, values=column.values[rows])
-    if isinstance(column, TextColumn) and column.known_mark:
-        return TextColumn(cells, dialect, column.known_mark)
-    return column_of(cells, dialect)
-
-
 def text_at(column: Column, row: int, dialect: Dialect) -> str:
     cell: Any = column.cells[row]
     return meaning(cell.as_py() if is_arrow(column.cells) else cell, dialect.single_quotes)
-
-
-def _number_column(cells: Sequence[str], dialect: Dialect) -> NumberColumn | None:
-    gaps = dialect.number_gaps.intersection(cells)
-    present = [cell for cell in cells if cell not in gaps] if gaps else cells
-    numbers = plain_numbers(present)
-    if not numbers:
-        return None
-    if math.inf in numbers or -math.inf in numbers:
-        return None
-    has_point = POINT in "".join(present)
-    if has_point and not shows_mark(present, POINT):
-        return None
-    if not gaps:
-        return NumberColumn(cells, np.array(numbers), POINT if has_point else "", NO_WORDS)
-    values = np.full(len(cells), np.nan)
-    values[[cell not in gaps for cell in cells]] = numbers
-    return NumberColumn(cells, values, POINT if has_point else "", gaps & NOT_AVAILABLE)

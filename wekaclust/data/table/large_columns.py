@@ -110,7 +110,8 @@ def _without_gaps(cells: Any, dialect: Dialect) -> tuple[Any, frozenset[str]]:
 
     texts = pc.ascii_trim_whitespace(cells) if holds_any(cells, b" ") else cells
     possible_gaps = from_texts(sorted(dialect.number_gaps))
-    chunks, gaps = [], set()
+    chunks = []
+    gaps = set()
     for chunk in chunks_of(texts):
         is_gap = pc.is_in(chunk, possible_gaps)
         gaps.update(chunk.filter(is_gap).unique().to_pylist())

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-POINT, COMMA = ".", ","
+POINT = "."
+COMMA = ","
 NOT_AVAILABLE = frozenset(["NA", "N/A", "n/a", "#N/A", "<NA>", "na", "NaN", "nan", "NAN", "null", "NULL"])
 
 _SPACES = " \xa0\u202f\u2009"

@@ -19,9 +19,12 @@ SUMMARY_WORD = re.compile(
     r"|[合总總小][计計]|平均|합계"
 )
 # The greatest chance of a coincidence at which a row is left out, by what else sets it apart.
-UNMARKED, ODD_CELLS, NAMED = 1e-4, 0.02, 0.3
+UNMARKED = 1e-4  # nothing does
+ODD_CELLS = 0.02  # a gap or a word where the other rows have none
+NAMED = 0.3  # a word such as Total
 MOST_COLUMNS = 200  # more add nothing to the evidence
-_MOST_AT_THE_END, _MOST_AT_THE_START = 10, 3
+_MOST_AT_THE_END = 10
+_MOST_AT_THE_START = 3
 _SAMPLE_ROWS = 200
 _ODDS_AGAINST_A_MISS = 10  # a row of totals may hold a ratio or two, but few
 _ODDS_AGAINST_A_MEAN = 10  # unlike a sum, a mean lies where ordinary rows do
@@ -79,7 +82,8 @@ def _chance_of_coincidence(row: Floats, others: Moments, sample: Floats) -> floa
     is_sum = np.abs(row - others.sums) <= _last_place(row) / 2 * np.sqrt(others.counts) + _ROUNDING * np.abs(row)
     if not (is_sum | is_mean).any():
         return 1.0
-    as_sums, as_means = 1.0, float(_ODDS_AGAINST_A_MEAN)
+    as_sums = 1.0
+    as_means = float(_ODDS_AGAINST_A_MEAN)
     for place in np.flatnonzero(~np.isnan(row)):
         value = row[place]
         column = sample[:, place][~np.isnan(sample[:, place])]
@@ -165,7 +169,7 @@ def _subtotals(columns: Sequence[Floats], bar: Callable[[int], float]) -> list[i
     height = len(columns[0])
     for last in (height - 1, height - 2):
         found = [last]
-        while (start := _start_of_run(columns, found[-1])) is not None and start > 0:
+        while start := _start_of_run(columns, found[-1]):
             found.append(start - 1)
         if start is None or len(found) < 2:
             continue
@@ -198,7 +202,8 @@ def _start_of_run(columns: Sequence[Floats], row: int) -> int | None:
     while True:
         above = np.nan_to_num(_rows(columns, slice(max(0, row - length), row))[::-1])
         sums = above.cumsum(axis=0)
-        if len(matches := np.flatnonzero(_adds_up(sums, totals).all(axis=1))):
+        matches = np.flatnonzero(_adds_up(sums, totals).all(axis=1))
+        if len(matches):
             return row - 1 - int(matches[-1])
         is_past = len(above) > 0 and ((above >= 0).all(axis=0) & (sums[-1] > totals)).any()
         if is_past or length >= min(row, 1 << 16):

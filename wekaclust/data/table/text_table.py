@@ -7,7 +7,8 @@ import numpy as np
 
 from wekaclust.arrays import Ints
 from wekaclust.data.as_read import Cells, take_cells
-from wekaclust.data.table.columns import Column, Dialect, NumberColumn, with_rows
+from wekaclust.data.table.classifying import with_rows
+from wekaclust.data.table.columns import Column, Dialect, NumberColumn
 
 
 class TextTable(NamedTuple):

@@ -19,7 +19,9 @@ from wekaclust.errors import DataError, shell_word, shown
 from wekaclust.progress import note
 
 _STRAY_SHARE = 0.1  # among numbers, words in no more of the rows than this are taken for slips
-_MOST_STRAY_WORDS, _FEWEST_MEASUREMENTS = 3, 20  # so are so few words among so many distinct numbers
+# So are at most so many distinct words among at least so many distinct numbers.
+_MOST_STRAY_WORDS = 3
+_FEWEST_MEASUREMENTS = 20
 _ENGLISH_CURRENCIES = ("$", "US$", "USD", "£", "¥", "₹")
 _LIKE_A_GAP = r"(?i)\W+|#[A-Z/0]+[!?]|unknown|missing|n\.?[ad]\.?|k\. ?a\.?"
 
@@ -90,7 +92,8 @@ def kind_of(parts: Sequence[Part], request: ColumnRequest, form: Format) -> str:
         return NOMINAL if _are_bracketed_codes(texts) and not request.declared else NUMERIC
     # Weka takes $5 or 10.0.0.1 for a word, so these do not commit a column to numbers.
     starts_with_number = spelling is not None and not spelling.is_amount and first_text.count(POINT) < 2
-    name, text = shown(request.name), word[0].column.texts[word[1]]
+    name = shown(request.name)
+    text = word[0].column.texts[word[1]]
     if request.is_carried:
         return STRING if starts_with_number else NOMINAL
     if starts_with_number and form.weka_types:
@@ -123,7 +126,8 @@ def _are_bracketed_codes(parts: Sequence[TextPart]) -> bool:
 
 def _has_stray_words(parts: Sequence[TextPart]) -> bool:
     """By shares and distinct texts alone, so that repeating the rows changes nothing."""
-    words, numbers = set(), set()
+    words = set()
+    numbers = set()
     word_rows = number_rows = 0
     for part in parts:
         if not any(part.column.spellings) and len(parts) == 1:
@@ -155,7 +159,8 @@ def to_numbers(
     parts: Sequence[Part], request: ColumnRequest, form: Format, notation: Notation
 ) -> tuple[Attribute, list[Values]]:
     unit = request.declared.notation.unit if request.declared else ""
-    marks, found = [], []
+    marks = []
+    found = []
     for part in parts:
         if isinstance(part.column, NumberColumn) and part.column.marks in ("", part.mark):
             marks.append(part.mark)
@@ -173,7 +178,8 @@ def to_numbers(
 
 def _checked_mark(part: TextPart, name: str, form: Format) -> str:
     """The mark with which every number of the column is read. Empty if none has one."""
-    column, mark = part.column, part.mark
+    column = part.column
+    mark = part.mark
     if not mark and len(column.marks) > 1:
         mark = next(each.marks for each in column.spellings if each and len(each.marks) == 1)
     for place, spelling in enumerate(column.spellings):
@@ -207,7 +213,8 @@ def _mark_advice(digits: str, form: Format) -> str:
 def _checked_unit(part: TextPart, name: str, unit: str) -> str:
     """A number may go without the column's unit, but not beside percentages, where 0.5 could be 50%."""
     fix = f"Convert the values to one unit, or read them as labels with --nominal {shell_word(name)}."
-    spellings, texts = part.column.spellings, part.column.texts
+    spellings = part.column.spellings
+    texts = part.column.texts
     has_percentages = False
     for place, spelling in enumerate(spellings):
         if not spelling or not spelling.unit:

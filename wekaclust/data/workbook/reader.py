@@ -13,7 +13,8 @@ from wekaclust.data.format import Format
 from wekaclust.data.formats import WORKBOOK
 from wekaclust.data.original_text import worksheet_text
 from wekaclust.data.source import Workbook, check_expansion
-from wekaclust.data.table.columns import NO_WORDS, Column, Dialect, NumberColumn, TextColumn, column_of
+from wekaclust.data.table.classifying import column_of
+from wekaclust.data.table.columns import NO_WORDS, Column, Dialect, NumberColumn, TextColumn
 from wekaclust.data.table.layout import MOST_FOOTNOTES, SAMPLE_ROWS, Record, count_footnotes, find_layout
 from wekaclust.data.table.numbers import POINT, is_number
 from wekaclust.data.table.text import meaning
@@ -111,7 +112,8 @@ def _rows(sheet: Any, name: str) -> list[Record]:
 def _fill_merged_cells(grid: list[list[Any]], origin: tuple[int, int], ranges: list[Any]) -> None:
     """A cell that is merged down a column shows its value beside all those rows, but only the first holds it."""
     for (top, left), (bottom, right) in ranges:
-        first, column = top - origin[0], left - origin[1]
+        first = top - origin[0]
+        column = left - origin[1]
         if left == right and 0 <= first < len(grid) and 0 <= column < len(grid[0]):
             for cells in grid[first + 1 : bottom - origin[0] + 1]:
                 cells[column] = grid[first][column]

@@ -15,7 +15,9 @@ from wekaclust.data.formats import CSV, PARQUET, WORKBOOK
 from wekaclust.data.original_text import listed_texts, worksheet_text
 from wekaclust.errors import DataError, shown
 
-MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT = 1_048_575, 16_384, 32_767
+MOST_ROWS = 1_048_575
+MOST_COLUMNS = 16_384
+LONGEST_TEXT = 32_767
 _DIGITS_SHOWN = 15  # Excel keeps no more of a number that is edited
 _FIRST_DATE = datetime.datetime(1900, 3, 1)  # before it, Excel's calendar is wrong or absent
 _TIME_FORMATS = {
@@ -24,7 +26,8 @@ _TIME_FORMATS = {
     datetime.time: "hh:mm:ss",
     datetime.timedelta: "[h]:mm:ss",
 }
-_NARROWEST, _WIDEST = 9, 40
+_NARROWEST = 9
+_WIDEST = 40
 _ADVICE = "Save as .csv or .parquet."
 
 
@@ -112,7 +115,7 @@ def _date(text: str, _: float) -> Any:
     """Excel has neither zones nor more than milliseconds, so such a date stays text."""
     with suppress(ValueError):
         moment = datetime.datetime.fromisoformat(text)
-        if moment >= _FIRST_DATE if re.fullmatch(r"[-0-9]{10}(T[:0-9]{8})?", text) else False:
+        if re.fullmatch(r"[-0-9]{10}(T[:0-9]{8})?", text) and moment >= _FIRST_DATE:
             return moment if "T" in text else moment.date()
     return text
 
@@ -123,7 +126,8 @@ def _number(text: str, value: float, has_decimal_comma: bool) -> Any:
     parts = re.fullmatch(rf"-?(0|[1-9][0-9]*)(?:{mark}([0-9]+))?", text)
     if not parts or value != value or (not value and text.startswith("-")):
         return value if text == repr(value) and "e" in text else text
-    whole, fraction = parts[1], parts[2] or ""
+    whole = parts[1]
+    fraction = parts[2] or ""
     if len((whole + fraction).lstrip("0")) > _DIGITS_SHOWN:
         return value if fraction and repr(value) == text else text
     if fraction.endswith("0"):
@@ -150,7 +154,5 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
     if len(text) > LONGEST_TEXT:
         cause = f"a worksheet's cell holds {LONGEST_TEXT:,} characters, and {shown(text, 20)} has {len(text):,}"
         raise DataError(f"{cause}. {_ADVICE}")
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
-    elif text:
+    if text:
         sheet.write_string(row, column, text, *style)
