@@ -34,6 +34,7 @@ TOTAL, MEAN = summary("Total", sum), summary("Average", statistics.mean)
         [*ROWS, summary("Keskiarvo", statistics.mean)],
         [*ROWS, [], TOTAL, MEAN, summary("Min", min), summary("Max", max), summary("SD", statistics.stdev)],
         [*ROWS, summary("Min", min), summary("Max", max), MEAN],
+        [*ROWS, [*summary("Median", statistics.median)[:2], "", "", statistics.median(row[4] for row in ROWS)]],
         [TOTAL, *ROWS],
         [*ROWS, TOTAL, ["Source: payroll", "", "", "", ""]],
         [*ROWS, TOTAL, ["Confidential", "", "", "", ""]],
@@ -60,6 +61,20 @@ def test_subtotals():
     rows = [*ROWS[:5], total("a", ROWS[:5]), *ROWS[5:], total("b", ROWS[5:])]
     assert table(parsed(csv_text([HEADER, *rows]))) == CLEAN
     assert table(parsed(csv_text([HEADER, *rows, total("Grand total", ROWS)]))) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("id,x,y\na,5,1\nb,7,2\nc,9,6\nd,2,2\nSpolu,23,11\n", 4),
+        ("id,x,y\na,5,1\nb,8,2\nc,9,6\nAverage,7.33,3\n", 3),
+        ("a,b\nu,v\nw,z\na,b\nu,z\n", 3),
+        (" x | y \n---+---\n 1 | 2\n 3 | 5\n(2 rows)\n", 2),
+        ("| x | y |\n|---|--:|\n| 1 | 2 |\n| 3 | 5 |\n", 2),
+    ],
+)
+def test_small_tables_and_those_of_other_programs(text, count):
+    assert len(parsed(text)) == count
 
 
 def test_a_total_of_a_table_without_text():
@@ -143,6 +158,7 @@ def test_a_doubt_is_named(text, cause):
     [
         ("wert\n7,5\n2,75\n3\n", {}, [7.5, 2.75, 3]),
         ("wert\n1,5\n2,75\n", {"decimal_mark": ","}, [1.5, 2.75]),
+        ("pay\n1,500\n2,750\n", {"decimal_mark": "."}, [1500, 2750]),
         ("wert\n1,5\n2,75\n", {"separator": ","}, [5, 75]),
         ("age pay\n41 650\n35 800\n", {"separator": "space"}, [650, 800]),
         ("net pay\n41 650\n35 800\n", {"separator": "tab"}, [41650, 35800]),

@@ -20,7 +20,7 @@ from wekaclust.data.table.layout import (
     number_columns,
     usual_width,
 )
-from wekaclust.data.table.numbers import COMMA, is_number, number_gaps
+from wekaclust.data.table.numbers import COMMA, POINT, is_number, number_gaps
 from wekaclust.data.table.text import meaning
 from wekaclust.errors import DataError, OptionError, shown
 
@@ -134,7 +134,8 @@ def _is_one_column_with_commas(head: Source, lines: list[Record], rows: list[Rec
         return COMMA in marks and _are_single_numbers(lines, form)
     row_names = [row.cells[0] for row in rows[1:]]
     is_even = all(len(row.cells) == 2 for row in rows[1:])
-    if COMMA in marks or not is_even or not _are_row_numbers(row_names):
+    has_thousands = POINT in marks and all(len(row.cells[-1].partition(POINT)[0]) == 3 for row in rows[1:])
+    if COMMA in marks or has_thousands or not is_even or not _are_row_numbers(row_names):
         return True
     doubt = (
         f"{shown(lines[1].cells[0])} under one name may be a number with a decimal comma, or a row name and a number"

@@ -192,7 +192,8 @@ def _has_header(name: str, rows: list[Record], width: int, form: Format) -> bool
 
 
 def _names_recur(rows: list[Record]) -> bool:
-    first, *others = (row.cells for row in rows)
+    first = rows[0].cells
+    others = [row.cells for row in rows if row.cells != first]  # a header may itself be repeated
     return all(any(cells[column : column + 1] == [name] for cells in others) for column, name in enumerate(first))
 
 
@@ -227,7 +228,7 @@ def _rows_of_units(sample: list[Record], form: Format) -> list[Record]:
 
 
 def _describes_columns(cells: list[str], below: list[Record], form: Format) -> bool:
-    if all(re.fullmatch("[-=]{2,}", cell) for cell in cells) and len(below) > 0:
+    if below and all(re.fullmatch("[-=+:]{2,}", cell) for cell in cells if cell):
         return True
     gaps = number_gaps(form.missing)
     numeric = number_columns(below, len(cells), form)

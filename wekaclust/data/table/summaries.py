@@ -7,7 +7,7 @@ data would show. A word such as Total, or a gap where all other rows have a valu
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from wekaclust.arrays import Bools, Floats
 
 SUMMARY_WORD = re.compile(
     r"(?i)\b(?:(?:sub)?total[esi]*|totaal|totalt|suma?|summ[ae]|somm[ae]|soma|gesamt\w*|insgesamt|\w*ergebnis|razem"
-    r"|итого|всего|average|avg|mean|median|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|overall|all)\b"
+    r"|итого|всего|average|avg|mean|m[eé]dian[ae]?|mittelwert|durchschnitt|moyenne|promedio|m[eé]dia|gemiddelde|overall|all)\b"
     r"|[合总總小][计計]|平均|합계"
 )
 # The greatest chance of a coincidence at which a row is left out, by what else sets it apart.
@@ -93,7 +93,7 @@ def _chance_of_coincidence(row: Floats, others: Moments, sample: Floats) -> floa
         if np.count_nonzero(column) < 2 and len(sample) < _SAMPLE_ROWS:
             of_sum = 1.0
         elif of_sum < 1 and not column.min() <= value <= column.max():
-            of_sum /= max(1, int(np.count_nonzero(column)))
+            of_sum /= max(1, int(np.count_nonzero(column))) ** 2  # few ordinary rows outweigh all the others
         of_mean = _chance(value, means[place], column) if is_mean[place] else 1.0
         if of_sum < 1 or is_sum[place]:
             as_sums *= of_sum
@@ -108,7 +108,11 @@ def _chance(value: float, statistic: float, column: Floats) -> float:
     steps = np.diff(np.sort(np.append(column, value)))
     if not steps.any() or not value:  # centred data sums to 0, and may well have a row of zeros
         return 1.0
-    window = max(2 * abs(value - statistic), steps[steps > 0].min())
+    grain = steps[steps > 0].min()
+    (own_place,) = _last_place(np.array([value]))
+    if own_place < _last_place(column).min():  # it has more decimals than any ordinary value, as a mean does
+        grain = min(grain, own_place)
+    window = max(2 * abs(value - statistic), grain)
     return min(1.0, max(window / steps.sum(), np.mean(column == value)))
 
 
@@ -133,6 +137,8 @@ def _block(columns: Sequence[Floats], moments: Moments, edge: range, bar: Callab
         sample = nearest[body][:_SAMPLE_ROWS]
         others = moments.without(values[:size])
         is_told = [is_summary(values[place], others, sample, partial(bar, edge[place])) for place in range(size)]
+        if size == 1 and not is_told[0] and _is_median(values[0], columns, body, sample):
+            is_told = [bar(edge[0]) == NAMED]  # a median is an ordinary value, so it counts only with a name
         if not any(is_told):
             continue
         outermost_first = zip(edge, values, is_told, strict=False)
@@ -143,6 +149,21 @@ def _block(columns: Sequence[Floats], moments: Moments, edge: range, bar: Callab
         ):
             return sorted(edge[:size])
     return []
+
+
+def _is_median(row: Floats, columns: Sequence[Floats], body: slice, sample: Floats) -> bool:
+    """Counting the values on each side spares sorting the columns of most tables."""
+    places = np.flatnonzero(~np.isnan(row)).tolist()
+    is_central: Any = (sample <= row).any(axis=0) & (sample >= row).any(axis=0)
+    if not places or len(sample) < 3 or not is_central[places].all():
+        return False
+    for place in places:
+        values = columns[place][body]
+        below = np.count_nonzero(values < row[place])
+        above = np.count_nonzero(values > row[place])
+        if 2 * max(below, above) > np.count_nonzero(~np.isnan(values)):
+            return False
+    return all(row[place] == np.nanmedian(columns[place][body]) for place in places)
 
 
 def _is_companion(row: Floats, body: Sequence[Floats], is_beyond_summary: bool, bar: float) -> bool:
