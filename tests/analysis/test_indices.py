@@ -85,6 +85,15 @@ def test_a_sampled_silhouette_says_so(monkeypatch):
     assert "a sample of 66 of 150 rows" in report("SimpleKMeans --metrics -t", IRIS)
 
 
+def test_the_silhouette_does_not_depend_on_how_its_work_is_cut(request, threads):
+    draw = np.random.default_rng(3)
+    run = with_labels("FarthestFirst -N 4", draw.normal(size=(900, 3)), draw.integers(4, size=900))
+    whole = wekaclust.measure(run).silhouettes
+    request.getfixturevalue("small_pieces")
+    threads(3)
+    assert np.array_equal(wekaclust.measure(run).silhouettes.values, whole.values)
+
+
 def test_metrics_follow_wekas_text_unchanged():
     plain, extended = (report("SimpleKMeans -N 3 -c class -t", IRIS, extra) for extra in ("", "--metrics"))
     assert extended.startswith(plain + "=== Validity indices ===\n\nSum of squared errors          6.998114\n")

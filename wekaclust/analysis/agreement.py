@@ -7,8 +7,9 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 
-# A hypergeometric count strays this many times the root of its smaller margin with a chance under 1e-31.
-_REACH = 6
+# A cell's count is hypergeometric. The chance that it lies further from its mean than this many times the root of its
+# smaller margin is under 1e-31, so sums over the possible counts stop there.
+_TAIL_CUTOFF = 6
 
 
 class Agreement(NamedTuple):
@@ -22,35 +23,56 @@ class Agreement(NamedTuple):
 
 
 def agreement(counts: Ints) -> Agreement:
-    """`counts` is clusters x classes, and not all 0."""
+    """`counts` is the contingency table, clusters x classes. It must count at least one row."""
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    clusters, classes, total = counts.sum(axis=1), counts.sum(axis=0), int(counts.sum())
-    is_same = np.count_nonzero(counts) == len(clusters) == len(classes)
-    cluster_entropy, class_entropy = _entropy(clusters), _entropy(classes)
-    information = max(0.0, cluster_entropy + class_entropy - _entropy(counts[counts > 0]))
-    homogeneity = min(1.0, information / class_entropy) if class_entropy else 1.0
-    completeness = min(1.0, information / cluster_entropy) if cluster_entropy else 1.0
-    if is_same or 1 in counts.shape:
-        adjusted_information = float(is_same)
+    cluster_sizes = counts.sum(axis=1)
+    class_sizes = counts.sum(axis=0)
+    total = int(counts.sum())
+    is_same_partition = np.count_nonzero(counts) == len(cluster_sizes) == len(class_sizes)
+
+    if is_same_partition:
+        rand = adjusted_rand = 1.0
     else:
-        expected = _expected_information(clusters, classes, total)
-        adjusted_information = (information - expected) / ((cluster_entropy + class_entropy) / 2 - expected)
-    return Agreement(
-        *((1.0, 1.0) if is_same else _rand_indices(counts, clusters, classes, total)),
-        adjusted_information,
-        homogeneity,
-        completeness,
-        2 * homogeneity * completeness / (homogeneity + completeness) if homogeneity + completeness else 0.0,
-        int(counts.max(axis=1).sum()) / total,
-    )
+        rand, adjusted_rand = _rand_indices(counts, cluster_sizes, class_sizes, total)
+
+    cluster_entropy = _entropy(cluster_sizes)
+    class_entropy = _entropy(class_sizes)
+    mutual_info = max(0.0, cluster_entropy + class_entropy - _entropy(counts[counts > 0]))
+    if is_same_partition:
+        adjusted_mutual_info = 1.0
+    elif len(cluster_sizes) == 1 or len(class_sizes) == 1:
+        adjusted_mutual_info = 0.0
+    else:
+        expected = _expected_mutual_info(cluster_sizes, class_sizes, total)
+        mean_entropy = (cluster_entropy + class_entropy) / 2
+        adjusted_mutual_info = (mutual_info - expected) / (mean_entropy - expected)
+
+    homogeneity = min(1.0, mutual_info / class_entropy) if class_entropy else 1.0
+    completeness = min(1.0, mutual_info / cluster_entropy) if cluster_entropy else 1.0
+    v_measure = _harmonic_mean(homogeneity, completeness)
+    purity = int(counts.max(axis=1).sum()) / total
+    return Agreement(rand, adjusted_rand, adjusted_mutual_info, homogeneity, completeness, v_measure, purity)
 
 
-def _rand_indices(counts: Ints, clusters: Ints, classes: Ints, total: int) -> tuple[float, float]:
-    in_both, in_cluster, in_class = (int((sizes * (sizes - 1) // 2).sum()) for sizes in (counts, clusters, classes))
+def _harmonic_mean(a: float, b: float) -> float:
+    return 2 * a * b / (a + b) if a + b else 0.0
+
+
+def _rand_indices(counts: Ints, cluster_sizes: Ints, class_sizes: Ints, total: int) -> tuple[float, float]:
+    """The Rand index and the adjusted one. Pairs are counted in Python's integers, as their products overflow int64."""
+    in_both = _pairs_within(counts)
+    in_cluster = _pairs_within(cluster_sizes)
+    in_class = _pairs_within(class_sizes)
     pairs = math.comb(total, 2)
     rand = (pairs + 2 * in_both - in_cluster - in_class) / pairs
     by_chance = in_cluster * in_class
-    return rand, 2 * (in_both * pairs - by_chance) / ((in_cluster + in_class) * pairs - 2 * by_chance)
+    adjusted_rand = 2 * (in_both * pairs - by_chance) / ((in_cluster + in_class) * pairs - 2 * by_chance)
+    return rand, adjusted_rand
+
+
+def _pairs_within(sizes: Ints) -> int:
+    """How many pairs of rows share a group, for groups of these sizes."""
+    return int((sizes * (sizes - 1) // 2).sum())
 
 
 def _entropy(sizes: Ints) -> float:
@@ -58,22 +80,38 @@ def _entropy(sizes: Ints) -> float:
     return float(-(shares * np.log(shares)).sum())
 
 
-def _expected_information(clusters: Ints, classes: Ints, total: int) -> float:
-    """Of partitions with these sizes that are drawn at random (Vinh, Epps and Bailey, 2010)."""
+def _expected_mutual_info(cluster_sizes: Ints, class_sizes: Ints, total: int) -> float:
+    """The mean mutual information of random partitions with these sizes (Vinh, Epps and Bailey, 2010).
+
+    A cell's term depends only on its margins, `a` and `b`, so each pair of distinct sizes is computed once.
+    """
     expected = 0.0
-    class_sizes = list(zip(*(each.tolist() for each in np.unique(classes, return_counts=True)), strict=True))
-    for a, a_repeats in zip(*(each.tolist() for each in np.unique(clusters, return_counts=True)), strict=True):
-        for b, b_repeats in class_sizes:
-            mean, reach = a * b // total, int(_REACH * math.sqrt(min(a, b))) + 2
-            shared = np.arange(max(0, a + b - total, mean - reach), min(a, b, mean + reach) + 1.0)
-            terms = shared / total * np.log(np.maximum(shared, 1) * total / (a * b))
-            expected += a_repeats * b_repeats * float(terms @ _chances(shared, a, b, total))
+    distinct_class_sizes = _with_repeats(class_sizes)
+    for a, a_repeats in _with_repeats(cluster_sizes):
+        for b, b_repeats in distinct_class_sizes:
+            mean = a * b // total
+            reach = int(_TAIL_CUTOFF * math.sqrt(min(a, b))) + 2
+            least = max(0, a + b - total, mean - reach)
+            most = min(a, b, mean + reach)
+            overlaps = np.arange(least, most + 1.0)
+            terms = overlaps / total * np.log(np.maximum(overlaps, 1) * total / (a * b))
+            expected += a_repeats * b_repeats * float(terms @ _hypergeometric(overlaps, a, b, total))
     return expected
 
 
-def _chances(shared: Floats, a: int, b: int, total: int) -> Floats:
-    """Hypergeometric, from the ratios of neighbours, which stay accurate where factorials would not."""
-    n = shared[:-1]
-    logs = np.concatenate([[0], np.log((a - n) * (b - n) / ((n + 1) * (total - a - b + n + 1))).cumsum()])
-    chances = np.exp(logs - logs.max())
-    return chances / chances.sum()
+def _with_repeats(sizes: Ints) -> list[tuple[int, int]]:
+    """Each distinct size, and how often it occurs."""
+    distinct, repeats = np.unique(sizes, return_counts=True)
+    return list(zip(distinct.tolist(), repeats.tolist(), strict=True))
+
+
+def _hypergeometric(overlaps: Floats, a: int, b: int, total: int) -> Floats:
+    """The probability that random sets of `a` and `b` rows share each of these consecutive numbers of rows.
+
+    It is built from the ratios of successive probabilities, which stay accurate where factorials would not.
+    """
+    n = overlaps[:-1]
+    ratios = (a - n) * (b - n) / ((n + 1) * (total - a - b + n + 1))
+    logs = np.concatenate([[0], np.log(ratios).cumsum()])
+    probabilities = np.exp(logs - logs.max())
+    return probabilities / probabilities.sum()

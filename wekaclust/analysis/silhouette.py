@@ -1,21 +1,24 @@
 """The silhouette (Rousseeuw, 1987), a block of rows at a time, so that no distance matrix is held."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import Dataset
+from wekaclust.fitting.sampling import sample_rows
 from wekaclust.geometry.blocks import Axes, Block, load_block, measure_block, takes_square_root, to_distance
 from wekaclust.geometry.space import Space
 from wekaclust.jit import aligned_zeros, kernel, lanes, sqrt
-from wekaclust.parallel import run_all, shares
-from wekaclust.progress import track
+from wekaclust.work import calls, share_out
 
 MOST_ROWS_IN_FULL = 50_000
 _FEWEST_SAMPLED = 2_000
-_OPERATIONS_PER_STEP = 4_000_000_000
+_SAMPLE_SEED = 1
+# Each block of rows costs a pass over all the data, so a call needs enough rows to fill the blocks.
+_FEWEST_ROWS_PER_CALL = 400
+_VECTOR_WIDTH = 4  # the kernel is vectorised, so a call has time for this many times the usual operations
 
 
 class Silhouettes(NamedTuple):
@@ -24,31 +27,36 @@ class Silhouettes(NamedTuple):
 
 
 def silhouettes(space: Space, data: Dataset, labels: Ints) -> Silhouettes:
-    """Every row has a label, of which at least two differ. A sampled row is still measured against all rows."""
-    rows, sizes = np.arange(len(data)), np.bincount(labels)
-    if len(data) > MOST_ROWS_IN_FULL:
-        rows = np.sort(JavaRandom(1).permutation(len(data))[: max(_FEWEST_SAMPLED, MOST_ROWS_IN_FULL**2 // len(data))])
-    points, values = space.coordinates(data.values), np.zeros(len(rows))
-    cost = max(1, points.size)
-    step = max(400, _OPERATIONS_PER_STEP // cost)
-    for first in track(range(0, len(rows), step), "Silhouette"):
-        some, their_values, tasks = rows[first : first + step], values[first : first + step], []
-        for start, stop in shares(len(some), len(some) * cost):
-            block = Block.for_rows(space.axes, stop - start)
-            sums = aligned_zeros(len(sizes), len(block.reduced))
-            arguments = (
-                space.axes,
-                *space.kernel_rows(data),
-                points,
-                labels,
-                sizes,
-                some[start:stop],
-                block,
-                sums,
-            )
-            tasks.append(_measure.bind(block.steps(stop - start, len(data)) // 2, *arguments, their_values[start:stop]))
-        run_all(tasks)
-    return Silhouettes(rows, values)
+    """The silhouette of each row or, in large data, of a sample. A sampled row is still measured against all rows.
+
+    Every row must have a label, and at least two labels must differ.
+    """
+    rows = sample_rows(len(data), _sample_size(len(data)), _SAMPLE_SEED)
+    sizes = np.bincount(labels)
+    points = space.coordinates(data.values)
+    values, has_missing = space.kernel_rows(data)
+    results = np.zeros(len(rows))
+
+    def task_for(span: slice) -> Callable[[], object]:
+        own_rows = rows[span]
+        block = Block.for_rows(space.axes, len(own_rows))
+        sums = aligned_zeros(len(sizes), len(block.reduced))
+        steps = block.steps(len(own_rows), len(data)) // 2
+        return _measure.bind(
+            steps, space.axes, values, has_missing, points, labels, sizes, own_rows, block, sums, results[span]
+        )
+
+    operations_per_row = max(1, points.size)
+    for call in calls(len(rows), operations_per_row // _VECTOR_WIDTH, "Silhouette", _FEWEST_ROWS_PER_CALL):
+        share_out(call, operations_per_row, task_for)
+    return Silhouettes(rows, results)
+
+
+def _sample_size(row_count: int) -> int:
+    """A sample takes about as many distances as the largest data that is measured in full."""
+    if row_count <= MOST_ROWS_IN_FULL:
+        return row_count
+    return max(_FEWEST_SAMPLED, MOST_ROWS_IN_FULL**2 // row_count)
 
 
 @kernel
@@ -64,24 +72,30 @@ def _measure(
     sums: Floats,
     results: Floats,
 ) -> None:
-    for first in range(0, len(rows), len(block.reduced)):
-        count, totals = load_block(axes, values, rows[first:], block), block.reduced
+    """`sums` is scratch space, clusters x rows of a block, for the distances from a row to a cluster's members."""
+    reduced = block.reduced
+    for first in range(0, len(rows), len(reduced)):
+        count = load_block(axes, values, rows[first:], block)
         for cluster in range(len(sizes)):
             sums[cluster] = 0.0
         for other in range(len(points)):
-            measure_block(axes, block.coordinates, count, has_missing, points[other], totals)
-            of_cluster = sums[labels[other]]
-            if takes_square_root(axes):
+            measure_block(axes, block.coordinates, count, has_missing, points[other], reduced)
+            cluster_sums = sums[labels[other]]
+            if takes_square_root(axes):  # decided outside the loop, so that the usual case is vectorised
                 for r in lanes(count):
-                    of_cluster[r] += sqrt(totals[r])
+                    cluster_sums[r] += sqrt(reduced[r])
             else:
                 for r in lanes(count):
-                    of_cluster[r] += to_distance(axes, totals[r])
+                    cluster_sums[r] += to_distance(axes, reduced[r])
         for place in range(count):
-            own, nearest = labels[rows[first + place]], np.inf
+            own = labels[rows[first + place]]
+            nearest = np.inf
             for cluster in range(len(sizes)):
                 if cluster != own and sizes[cluster]:
                     nearest = min(nearest, sums[cluster, place] / sizes[cluster])
             within = sums[own, place] / (sizes[own] - 1)
-            is_defined = sizes[own] > 1 and max(within, nearest) > 0
-            results[first + place] = (nearest - within) / max(within, nearest) if is_defined else 0.0
+            larger = max(within, nearest)
+            if sizes[own] > 1 and larger > 0:
+                results[first + place] = (nearest - within) / larger
+            else:
+                results[first + place] = 0.0
