@@ -10,7 +10,8 @@ from scipy.spatial.distance import squareform
 
 from tests.support import IRIS, arff_text, cli, fisher_iris, refusal, report
 from wekaclust.analysis import variables
-from wekaclust.analysis.variables import cluster_variables, correlations
+from wekaclust.analysis.correlation import correlations
+from wekaclust.analysis.variables import cluster_variables
 from wekaclust.data.dataset import Dataset
 
 XY = ("x real", "y real")
@@ -61,7 +62,7 @@ def test_the_ordinary_linkages_are_scipys(link):
     assert cluster_variables(Dataset.from_array(values), link.upper()).tree.heights == pytest.approx(expected[:, 2])
 
 
-def test_correlations_take_weights_gaps_and_any_scale():
+def test_correlations_take_weights_missing_values_and_any_scale():
     values = factor_values(5000, 4, 5)
     counts = np.random.default_rng(5).integers(3, size=len(values))
     values[::7, 1] = np.nan
@@ -97,7 +98,8 @@ def test_the_report():
 
 
 def test_files_and_reading_options(tmp_path):
-    (source := tmp_path / "in.csv").write_text("a;b;c\n1,5;2;x\n2,5;n/a;1\n4;7;0\n5;9;-3\n")
+    source = tmp_path / "in.csv"
+    source.write_text("a;b;c\n1,5;2;x\n2,5;n/a;1\n4;7;0\n5;9;-3\n")
     options = ("--missing n/a --missing x -L average --output", tmp_path / "out", "--plot", tmp_path / "tree.svg")
     outcome = cli("variables -t", source, *options)
     assert (outcome.status, outcome.out) == (0, "")
