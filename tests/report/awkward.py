@@ -9,5 +9,6 @@ def write_awkward(folder):
     rows = "".join(f"{row},{'?' if row == 3 else row * row % 7},'{LABELS[row % 4]}'\n" for row in range(12))
     labels = ",".join(f"'{label}'" for label in LABELS)
     attributes = "".join(f"@attribute '{name}' numeric\n" for name in NAMES) + f"@attribute '{KIND}' {{{labels}}}\n"
-    (path := folder / "awkward.arff").write_text(f"@relation '</title><h1>$r$'\n{attributes}@data\n{rows}", "utf-8")
+    path = folder / "awkward.arff"
+    path.write_text(f"@relation '</title><h1>$r$'\n{attributes}@data\n{rows}", "utf-8")
     return path

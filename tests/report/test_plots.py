@@ -39,7 +39,8 @@ def svg_texts(tmp_path):
 
 
 def drawn(kind, scheme, data, **choices):
-    table, figure = Table.of_run(run(scheme, data)) if scheme else Table.of_data(data), Figure()
+    table = Table.of_run(run(scheme, data)) if scheme else Table.of_data(data)
+    figure = Figure()
     drawing(kind, table, Choices(**choices))(figure)
     return figure.axes[0], table.run
 
@@ -118,7 +119,8 @@ def test_the_dendrogram_goes_on_above_the_cut_as_scipys_does():
 
 
 def test_a_deep_tree_is_folded():
-    count, figure = 5000, Figure()
+    count = 5000
+    figure = Figure()
     chain = Dendrogram.from_pairs(count, [(0, row) for row in range(1, count)], np.arange(1.0, count))
     draw_dendrogram(figure, chain, [f"n{row}" for row in range(count)], 2, most_leaves=4)
     assert ticks(figure.axes[0].yaxis) == ["n0 and 4,996 more", "n4997", "n4998", "n4999"]
@@ -170,14 +172,16 @@ def test_distributions_show_medians_and_shares():
 
 def test_silhouettes_are_scikit_learns(iris):
     axes, result = drawn("silhouette", 'SimpleKMeans -N 3 -A "EuclideanDistance -D"', iris)
-    expected = silhouette_samples(iris.values, labels := result.evaluation.labels)
+    labels = result.evaluation.labels
+    expected = silhouette_samples(iris.values, labels)
     for cluster, patch in enumerate(axes.patches):
         assert patch.get_data().values == pytest.approx(np.sort(expected[labels == cluster])[::-1])
 
 
 def test_a_sweeps_line_joins_the_best_seeds(iris):
     trials = carry_out(plan(parse("SimpleKMeans"), ["N=3,2,5", "S=1..3"]), lambda scheme: run(scheme, iris))
-    draw_sweep(figure := Figure(), trials)
+    figure = Figure()
+    draw_sweep(figure, trials)
     for axes, name, best in zip(figure.axes, ("sse", "silhouette"), (min, max), strict=True):
         line, dots = axes.lines
         expected = [[k, best(each.measures[name] for each in trials if each.clusters == k)] for k in (2, 3, 5)]
@@ -205,7 +209,8 @@ def test_an_installed_chinese_font_is_used(tmp_path):
     if not any("wqy-microhei" in path for path in font_manager.findSystemFonts()):
         pytest.skip("fonts-wqy-microhei is not installed")
     assert cli("plot scatter -t - --output", tmp_path / "a.pdf", stdin=CHINESE) == (0, "", "")
-    assert b"LastResort" not in (image := (tmp_path / "a.pdf").read_bytes())
+    image = (tmp_path / "a.pdf").read_bytes()
+    assert b"LastResort" not in image
     assert image.count(b"/FontDescriptor ") >= 2
 
 

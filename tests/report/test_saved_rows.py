@@ -90,7 +90,8 @@ def test_a_large_arff_file_keeps_its_spelling():
 
 
 def test_a_split_and_a_folder_keep_the_cells(tmp_path):
-    (folder := tmp_path / "in").mkdir()
+    folder = tmp_path / "in"
+    folder.mkdir()
     written(folder / "a.csv", WITH_IDS)
     written(folder / "b.csv", "id;x\n+7;3,50\n")
     every = [row[:2] for row in csv_rows(report("FarthestFirst --ignore id --save - -t", folder))]
@@ -123,7 +124,8 @@ def test_under_java_two_whole_numbers_never_become_one(command, tmp_path):
 
 def test_the_guard_against_formulas_is_undone_on_reading(tmp_path):
     labels = ["+ve", "-ve", "=x", "'+ve", "-5", "+3.5"]
-    pq.write_table(pa.table({"test": labels}), source := tmp_path / "t.parquet")
+    source = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"test": labels}), source)
     saved = report("SimpleKMeans -N 6 --save - -t", source, "--save-model", tmp_path / "m")
     assert [row[0] for row in csv_rows(saved)[1:]] == ["'+ve", "'-ve", "'=x", "''+ve", "-5", "+3.5"]
     outcome = cli("apply", tmp_path / "m", "-T - --save -", stdin=saved.encode())
@@ -150,7 +152,8 @@ def typed_table():
 
 
 def test_arrow_columns_come_back_unchanged(tmp_path):
-    pq.write_table(typed_table(), path := tmp_path / "t.parquet")
+    path = tmp_path / "t.parquet"
+    pq.write_table(typed_table(), path)
     report("SimpleKMeans --ignore 1-10 -t", path, "--save", tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet").drop_columns("cluster").equals(pq.read_table(path), True)
     assert wekaclust.read(path).values[:, -1].tolist() == [19.99, 0.3]
@@ -168,16 +171,16 @@ def test_arrow_columns_come_back_unchanged(tmp_path):
 def test_old_timestamps_keep_their_range_and_their_digits(tmp_path):
     far = pa.array([datetime.datetime(9999, 12, 31), datetime.datetime(1500, 1, 1)], pa.timestamp("us"))
     rows = pa.table({"until": far, "fine": pa.array([1, 2], pa.timestamp("ns")), "x": [1, 2]})
-    pq.write_table(rows, path := tmp_path / "t.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    path = tmp_path / "t.parquet"
+    pq.write_table(rows, path, use_deprecated_int96_timestamps=True, store_schema=False)
     saved = csv_rows(report("SimpleKMeans --ignore 1-2 --save - -t", path))
     assert saved[1][:2] == ["9999-12-31T00:00:00", "1970-01-01T00:00:00.000000001"]
 
 
 def test_a_named_index_is_carried(tmp_path):
     rows = pa.table({"x": [1.0, 2.0, 9.0], "key": [900, 5, 7]})
-    pq.write_table(
-        rows.replace_schema_metadata({"pandas": json.dumps({"index_columns": ["key"]})}), path := tmp_path / "t.parquet"
-    )
+    path = tmp_path / "t.parquet"
+    pq.write_table(rows.replace_schema_metadata({"pandas": json.dumps({"index_columns": ["key"]})}), path)
     assert json.loads(report("SimpleKMeans --json -t", path))["attributes"] == ["x"]
     assert json.loads(report("SimpleKMeans --json --ignore key -t", path))["ignored"] == ["key"]
     assert [row[1] for row in csv_rows(report("SimpleKMeans --save - -t", path))] == ["key", "900", "5", "7"]
@@ -185,7 +188,8 @@ def test_a_named_index_is_carried(tmp_path):
 
 def test_a_model_takes_what_was_saved_in_any_format(tmp_path):
     text = "pay;rooms;sex\n1.200,50 €;1; m\n1.300 €;1;NA\n9.000 €;3;f\nNA;3;f\n"
-    model, first = tmp_path / "m", None
+    model = tmp_path / "m"
+    first = None
     for name in ("out.csv", "out.parquet", "out.xlsx", "out.arff"):
         report("SimpleKMeans --nominal rooms -t - --save-model", model, "--save", tmp_path / name, stdin=text.encode())
         outcome = cli("apply", model, "--save - -T", tmp_path / name)

@@ -1,1 +1,1 @@
-"""The frames around a model's text, and the files of assignments."""
+"""What a run is shown as: the text around a model's own, JSON, plots, the page, and the files of assignments."""

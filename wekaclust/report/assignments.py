@@ -35,6 +35,7 @@ def save_assignments(evaluation: Evaluation, path: FilePath) -> None:
 
 
 def save_format(path: FilePath) -> str:
+    """The format that the name given to `--save` asks for."""
     file_format = formats.CSV if is_standard_output(path) else formats.written_format(path)
     if file_format is None:
         wanted = "a file name that ends in .arff, .csv, .parquet or .xlsx, or - for standard output"
@@ -50,6 +51,7 @@ def write_table(
     file: BinaryIO,
     is_part: bool = False,
 ) -> None:
+    """Write the result of `with_clusters` as CSV, Parquet or a workbook. Only the writer in use is imported."""
     if file_format == formats.CSV:
         from wekaclust.data.csv.writer import standard_lines
 
@@ -65,6 +67,7 @@ def write_table(
 
 
 def with_clusters(rows: Dataset, assignment: Assignment, has_weights: bool) -> Dataset:
+    """The rows with their cluster and, where there are any, their probabilities, role and weight."""
     added = [Attribute("cluster")]
     columns = [_clusters(assignment)]
     if assignment.probabilities is not None:
@@ -72,7 +75,8 @@ def with_clusters(rows: Dataset, assignment: Assignment, has_weights: bool) -> D
         columns.append(assignment.probabilities)
     if assignment.is_core is not None:
         added.append(Attribute("role", NOMINAL, ("noise", "border", "core")))
-        columns.append(np.where(assignment.labels == UNCLUSTERED, 0.0, 1.0 + assignment.is_core))
+        border_or_core = np.where(assignment.is_core, 2.0, 1.0)
+        columns.append(np.where(assignment.labels == UNCLUSTERED, 0.0, border_or_core))
     if has_weights:
         added.append(Attribute("weight"))
         columns.append(rows.weights)
@@ -84,7 +88,7 @@ def with_clusters(rows: Dataset, assignment: Assignment, has_weights: bool) -> D
 
 
 def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
-    """As the Explorer saves them, but with every digit."""
+    """The ARFF file of assignments that the Explorer saves, but with every digit of each number."""
     from wekaclust.data.arff.carried import with_carried_cells
     from wekaclust.data.arff.writer import header_text, row_lines
 
@@ -96,10 +100,10 @@ def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
     if before:
         columns.insert(0, np.arange(len(rows), dtype=np.float64))
     attributes = (*before, *rows.attributes, *after)
-    table = Dataset(
-        f"{rows.relation}_clustered", attributes, np.column_stack(columns), rows.weights, None, rows.as_read
-    )
-    yield header_text(replace(table, attributes=(*before, *declared, *after))).encode()
+    values = np.column_stack(columns)
+    table = Dataset(f"{rows.relation}_clustered", attributes, values, rows.weights, None, rows.as_read)
+    as_declared = replace(table, attributes=(*before, *declared, *after))
+    yield header_text(as_declared).encode()
     # The Explorer puts no line end after the last row.
     for number, lines in enumerate(row_lines(table, decimals=None)):
         if number:
@@ -108,4 +112,5 @@ def _arff_lines(evaluation: Evaluation) -> Iterator[bytes]:
 
 
 def _clusters(assignment: Assignment) -> Floats:
+    """Each row's cluster as a column of values, in which an unclustered row has a missing value."""
     return np.where(assignment.labels == UNCLUSTERED, np.nan, assignment.labels)

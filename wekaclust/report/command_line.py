@@ -19,9 +19,13 @@ _TESTING = "\n\n=== Clustering stats for testing data ===\n\n"
 
 
 def statistics_text(model: Model, training: Evaluation | None, test: Evaluation | None) -> str:
-    """A loaded model has no training rows, but keeps their heading."""
-    text = model.describe() + _TRAINING + (evaluation_text(training, on_command_line=True) if training else "")
-    return text + (_TESTING + evaluation_text(test, on_command_line=True) if test else "")
+    """The model and its evaluations. A loaded model has no training rows, but Weka prints their heading anyway."""
+    text = model.describe() + _TRAINING
+    if training:
+        text += evaluation_text(training, on_command_line=True)
+    if test:
+        text += _TESTING + evaluation_text(test, on_command_line=True)
+    return text
 
 
 def classes_text(model: Model, training: Evaluation) -> str:
@@ -36,14 +40,16 @@ def prediction_lines(labels: Ints, shown: Dataset) -> Iterator[bytes]:
     """What `-p` prints: each row's number and cluster, and in brackets its values of the attributes shown."""
     shown = with_exact_digits(shown)
     number_writer = DenseWriter([Attribute("row"), Attribute("cluster")], Style(" ", "Unclustered", str, 0))
-    value_writer, start = DenseWriter(shown.attributes, ARFF_STYLE), 0
+    value_writer = DenseWriter(shown.attributes, ARFF_STYLE)
+    start = 0
     for piece in pieces(shown):
-        own = labels[start : start + len(piece)]
-        numbers = np.column_stack([np.arange(start, start + len(piece)), np.where(own == UNCLUSTERED, np.nan, own)])
-        lines = number_writer.lines(numbers)
+        stop = start + len(piece)
+        clusters = np.where(labels[start:stop] == UNCLUSTERED, np.nan, labels[start:stop])
+        lines = number_writer.lines(np.column_stack([np.arange(start, stop), clusters]))
         if shown.attributes:
-            pairs = zip(lines.split(b"\n")[:-1], value_writer.lines(piece.values).split(b"\n"), strict=False)
-            yield b"".join(b"%s (%s)\n" % pair for pair in pairs)
+            number_lines = lines.split(b"\n")[:-1]
+            value_lines = value_writer.lines(piece.values).split(b"\n")
+            yield b"".join(b"%s (%s)\n" % pair for pair in zip(number_lines, value_lines, strict=False))
         else:
             yield lines.replace(b"\n", b" \n")
-        start += len(piece)
+        start = stop

@@ -8,22 +8,29 @@ from wekaclust.evaluation.evaluation import ClassesToClusters, Evaluation
 
 
 def evaluation_text(evaluation: Evaluation, on_command_line: bool = False) -> str:
-    rows, clusters = len(evaluation.rows), len(evaluation.counts)
+    """The Explorer and Weka's command line differ here by one blank line and one capital letter."""
+    rows = len(evaluation.rows)
+    cluster_width = digit_count(len(evaluation.counts))
+    count_width = digit_count(rows)
     text = "Clustered Instances\n" if on_command_line else "Clustered Instances\n\n"
     for cluster, count in enumerate(evaluation.counts.tolist()):
         if count:
             percentage = aligned(count / (rows - evaluation.unclustered) * 100, 3, 0)
-            text += f"{cluster:>{digit_count(clusters)}}      {count:>{digit_count(rows)}} ({percentage}%)\n"
+            text += f"{cluster:>{cluster_width}}      {count:>{count_width}} ({percentage}%)\n"
     if evaluation.unclustered:
-        text += f"\nUnclustered {'Instances' if on_command_line else 'instances'} : {evaluation.unclustered}"
+        instances = "Instances" if on_command_line else "instances"
+        text += f"\nUnclustered {instances} : {evaluation.unclustered}"
     if evaluation.log_likelihood is not None:
         text += f"\n\nLog likelihood: {fixed(evaluation.log_likelihood, 5)}\n"
-    return text + (_classes_text(evaluation.classes, rows) if evaluation.classes else "")
+    if evaluation.classes:
+        text += _classes_text(evaluation.classes, rows)
+    return text
 
 
 def _classes_text(classes: ClassesToClusters, rows: int) -> str:
-    labels, number_width = classes.attribute.labels, digit_count(len(classes.counts))
-    shown = np.flatnonzero(classes.counts.any(axis=1)).tolist()
+    labels = classes.attribute.labels
+    shown = np.flatnonzero(classes.counts.any(axis=1)).tolist()  # the clusters that have rows with a class
+    number_width = digit_count(len(classes.counts))
     width = max(digit_count(classes.counts.max()), number_width)
 
     def cells(numbers: list[int]) -> str:
@@ -31,11 +38,13 @@ def _classes_text(classes: ClassesToClusters, rows: int) -> str:
 
     lines = ["", "", f"Class attribute: {classes.attribute.name}", "Classes to Clusters:", ""]
     lines.append(f"{cells(shown)}  <-- assigned to cluster")
-    lines += [f"{cells(row)} | {label}" for label, row in zip(labels, classes.counts[shown].T.tolist(), strict=True)]
+    for label, counts in zip(labels, classes.counts[shown].T.tolist(), strict=True):
+        lines.append(f"{cells(counts)} | {label}")
     lines.append("")
     for cluster in shown:
         mapped = classes.mapping[cluster]
-        lines.append(f"Cluster {cluster:>{number_width}} <-- {'No class' if mapped == NO_CLASS else labels[mapped]}")
+        label = "No class" if mapped == NO_CLASS else labels[mapped]
+        lines.append(f"Cluster {cluster:>{number_width}} <-- {label}")
     rate = aligned(classes.incorrect / rows * 100, 8, 4)
     lines += ["", f"Incorrectly clustered instances :\t{java_double(classes.incorrect)}\t{rate} %", ""]
     return "\n".join(lines)

@@ -25,9 +25,19 @@ def render(run: Run) -> str:
 
 def render_applied(model: Model, trained_on: str, evaluation: Evaluation) -> str:
     """The report of a saved model on new rows."""
-    lines = ["=== Saved model ===", "", f"Scheme:       {model.scheme}", f"Trained on:   {trained_on}"]
-    lines += [f"Relation:     {evaluation.rows.relation}", f"Instances:    {len(evaluation.rows)}", ""]
-    return "\n".join([*lines, "=== Evaluation on test set ===", evaluation_text(evaluation), ""])
+    lines = [
+        "=== Saved model ===",
+        "",
+        f"Scheme:       {model.scheme}",
+        f"Trained on:   {trained_on}",
+        f"Relation:     {evaluation.rows.relation}",
+        f"Instances:    {len(evaluation.rows)}",
+        "",
+        "=== Evaluation on test set ===",
+        evaluation_text(evaluation),
+        "",
+    ]
+    return "\n".join(lines)
 
 
 def _run_information(run: Run) -> str:
@@ -45,8 +55,11 @@ def _run_information(run: Run) -> str:
     else:
         left_out = run.left_out
         lines += [_INDENT + name for name in names if name not in left_out]
-        lines += ["Ignored:"] * bool(left_out) + [_INDENT + name for name in left_out]
-    return "\n".join([*lines, f"Test mode:    {_mode_text(run.mode)}"])
+        if left_out:
+            lines.append("Ignored:")
+            lines += [_INDENT + name for name in left_out]
+    lines.append(f"Test mode:    {_mode_text(run.mode)}")
+    return "\n".join(lines)
 
 
 def _mode_text(mode: Mode) -> str:
@@ -60,5 +73,6 @@ def _mode_text(mode: Mode) -> str:
 
 
 def _model_text(fit: Fit, trained_on: str) -> str:
-    seconds = fixed(int(fit.seconds * 1000) / 1000, 2)
+    milliseconds = int(fit.seconds * 1000)
+    seconds = fixed(milliseconds / 1000, 2)
     return f"{fit.model.describe()}\n\nTime taken to build model ({trained_on}) : {seconds} seconds\n\n"

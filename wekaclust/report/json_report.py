@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekaclust.analysis.indices import Metrics
-from wekaclust.analysis.sweep import Trial
+from wekaclust.analysis.sweep import SweepRun
 from wekaclust.evaluation.class_mapping import NO_CLASS
 from wekaclust.evaluation.evaluation import ClassesToClusters, Evaluation
 from wekaclust.evaluation.modes import Mode, Run
@@ -19,49 +19,60 @@ Document = dict[str, Any]
 
 
 def json_text(document: Document) -> str:
-    return json.dumps(_strict({"version": VERSION} | document), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+    versioned = {"version": VERSION} | document
+    return json.dumps(_strict(versioned), ensure_ascii=False, allow_nan=False, indent=2) + "\n"
 
 
 def run_document(run: Run, metrics: Metrics | None = None) -> Document:
-    left_out, mode = run.left_out, run.mode
+    mode = run.mode
     return {
         "scheme": str(run.scheme).rstrip(),
         "relation": run.data.relation,
         "instances": len(run.data),
         "attributes": run.fits[0].rows.names,
-        "ignored": left_out,
+        "ignored": run.left_out,
         "mode": _mode_name(mode),
         "split": mode.split,
         "seconds": run.fits[0].seconds,
         "model": _model(run.model),
         "split_model": None if mode.split is None else _model(run.fits[1].model),
         **_evaluation(run.evaluation),
-        "metrics": metrics and _metrics(metrics),
+        "metrics": None if metrics is None else _metrics(metrics),
     }
 
 
 def applied_document(model: Model, evaluation: Evaluation) -> Document:
-    about = {"scheme": str(model.scheme).rstrip(), "relation": evaluation.rows.relation, "mode": "apply"}
-    return about | {"model": _model(model)} | _evaluation(evaluation)
+    return {
+        "scheme": str(model.scheme).rstrip(),
+        "relation": evaluation.rows.relation,
+        "mode": "apply",
+        "model": _model(model),
+        **_evaluation(evaluation),
+    }
 
 
-def sweep_document(trials: Sequence[Trial], best_by: str | None, best: Document | None) -> Document:
-    runs = [
-        {
-            "options": each.settings,
-            "scheme": str(each.scheme).rstrip(),
-            "clusters": each.clusters,
-            "unclustered": each.unclustered,
-        }
-        | each.measures
-        for each in trials
-    ]
-    return {"runs": runs, "best_by": best_by, "best": best}
+def sweep_document(trials: Sequence[SweepRun], best_by: str | None, best: Document | None) -> Document:
+    return {"runs": [_sweep_run(each) for each in trials], "best_by": best_by, "best": best}
+
+
+def _sweep_run(run: SweepRun) -> Document:
+    return {
+        "options": run.settings,
+        "scheme": str(run.scheme).rstrip(),
+        "clusters": run.clusters,
+        "unclustered": run.unclustered,
+        **run.measures,
+    }
 
 
 def _mode_name(mode: Mode) -> str:
-    chosen = {"test": mode.test, "split": mode.split, "classes": mode.class_column}
-    return next((name for name, value in chosen.items() if value is not None), "training")
+    if mode.test is not None:
+        return "test"
+    if mode.split is not None:
+        return "split"
+    if mode.class_column is not None:
+        return "classes"
+    return "training"
 
 
 def _model(model: Model) -> Document:
@@ -70,12 +81,13 @@ def _model(model: Model) -> Document:
 
 def _evaluation(evaluation: Evaluation) -> Document:
     counts = evaluation.counts.tolist()
+    classes = evaluation.classes
     return {
         "evaluated": len(evaluation.rows),
         "clusters": [{"cluster": cluster, "count": count} for cluster, count in enumerate(counts) if count],
         "unclustered": evaluation.unclustered,
         "log_likelihood": evaluation.log_likelihood,
-        "classes_to_clusters": evaluation.classes and _classes(evaluation.classes, len(evaluation.rows)),
+        "classes_to_clusters": None if classes is None else _classes(classes, len(evaluation.rows)),
     }
 
 
@@ -97,9 +109,9 @@ def _metrics(metrics: Metrics) -> Document:
 
 
 def _strict(value: Any) -> Any:
-    """In JSON's own types, with null for a number that is not finite."""
+    """The value in JSON's own types, with null for a number that is not finite."""
     if isinstance(value, np.ndarray) and (value.dtype.kind != "f" or np.isfinite(value).all()):
-        return value.tolist()
+        return value.tolist()  # needs no walk over its members, which would be slow
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Model):
@@ -108,4 +120,6 @@ def _strict(value: Any) -> Any:
         return {key: _strict(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_strict, value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from wekaclust.analysis.indices import EXTERNAL, Metrics
-from wekaclust.analysis.sweep import Trial
+from wekaclust.analysis.sweep import SweepRun
 from wekaclust.evaluation.modes import Run
+from wekaclust.text.table import aligned_table
 
 TITLES = {
     "sse": "Sum of squared errors",
@@ -33,50 +34,63 @@ _USUAL_COLUMNS = (
 
 def index_rows(run: Run, metrics: Metrics) -> list[tuple[str, str]]:
     """The title and the figure of each index that the test mode has."""
-    names = (name for name in metrics.indices if name not in EXTERNAL or run.mode.class_column is not None)
-    return [(TITLES[name], _figure(metrics.indices[name], "undefined")) for name in names]
+    has_class = run.mode.class_column is not None
+    return [
+        (TITLES[name], _figure(value, "undefined"))
+        for name, value in metrics.indices.items()
+        if has_class or name not in EXTERNAL
+    ]
 
 
 def index_remarks(run: Run, metrics: Metrics) -> list[str]:
+    """Sentences on the rows that the indices do not cover."""
     remarks = []
     if unclustered := run.evaluation.unclustered:
         remarks.append(f"Unclustered rows are left out: {unclustered} of {len(run.evaluation.rows)}.")
     if metrics.silhouettes and metrics.is_sampled:
-        remarks.append(
-            f"The silhouette is the mean over a sample of {len(metrics.silhouettes.rows)} of {metrics.rows} rows."
-        )
+        sampled = len(metrics.silhouettes.rows)
+        remarks.append(f"The silhouette is the mean over a sample of {sampled} of {metrics.rows} rows.")
     return remarks
 
 
 def metrics_text(run: Run, metrics: Metrics) -> str:
-    lines = ["=== Validity indices ===", "", *aligned_table(index_rows(run, metrics)), *index_remarks(run, metrics), ""]
+    lines = ["=== Validity indices ===", ""]
+    lines += aligned_table(index_rows(run, metrics))
+    lines += index_remarks(run, metrics)
+    lines.append("")
     if len(metrics.clusters) > _MOST_CENTRES_SHOWN:
         lines += [f"The distances between the {len(metrics.clusters)} centres are in --json.", ""]
     elif len(metrics.clusters) > 1:
-        numbers = list(map(str, metrics.clusters))
-        rows = (
-            [number, *map(_figure, row)] for number, row in zip(numbers, metrics.centre_distances.tolist(), strict=True)
-        )
-        lines += ["=== Distances between centres ===", "", *aligned_table([["Cluster", *numbers], *rows]), ""]
+        lines += ["=== Distances between centres ===", ""]
+        lines += aligned_table(_centre_distance_rows(metrics))
+        lines.append("")
     return "\n".join(lines) + "\n"
 
 
-def sweep_table(trials: Sequence[Trial], best_by: str | None) -> list[list[str]]:
-    """The heading and a row for each trial. A column that no trial has a figure for is left out."""
-    wanted = dict.fromkeys((*_USUAL_COLUMNS, best_by or "sse"))
-    names = [name for name in wanted if any(trial.measures[name] is not None for trial in trials)]
-    counts = ["clusters", "unclustered"][: 1 + any(trial.unclustered for trial in trials)]
-    rows = [[*trials[0].settings, *counts, *names]]
-    for trial in trials:
-        figures = [*(getattr(trial, count) for count in counts), *(trial.measures[name] for name in names)]
-        rows.append([*trial.settings.values(), *map(_figure, figures)])
+def _centre_distance_rows(metrics: Metrics) -> list[list[str]]:
+    numbers = [str(cluster) for cluster in metrics.clusters]
+    rows = [["Cluster", *numbers]]
+    for number, distances in zip(numbers, metrics.centre_distances.tolist(), strict=True):
+        rows.append([number, *map(_figure, distances)])
     return rows
 
 
-def aligned_table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """The first column to the left, the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]) for first, *rest in rows]
+def sweep_table(trials: Sequence[SweepRun], best_by: str | None) -> list[list[str]]:
+    """The heading and a row for each run. A column that no run has a figure for is left out."""
+    wanted = list(_USUAL_COLUMNS)
+    if best_by and best_by not in wanted:
+        wanted.append(best_by)
+    measures = [name for name in wanted if any(run.measures[name] is not None for run in trials)]
+    counts = ["clusters"]
+    if any(run.unclustered for run in trials):
+        counts.append("unclustered")
+    rows = [[*trials[0].settings, *counts, *measures]]
+    for run in trials:
+        row = list(run.settings.values())
+        row += [_figure(getattr(run, name)) for name in counts]
+        row += [_figure(run.measures[name]) for name in measures]
+        rows.append(row)
+    return rows
 
 
 def _figure(value: float | None, otherwise: str = "-") -> str:

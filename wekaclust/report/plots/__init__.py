@@ -10,7 +10,7 @@ from wekaclust.files import FilePath, writing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from wekaclust.analysis.sweep import Trial
+    from wekaclust.analysis.sweep import SweepRun
 
 _FORMATS = ("png", "svg", "pdf")
 
@@ -31,7 +31,7 @@ def save_plot(draw: Callable[["Figure"], None], path: FilePath) -> None:
         file.write(image)
 
 
-def save_sweep_plot(trials: Sequence["Trial"], path: FilePath) -> None:
+def save_sweep_plot(trials: Sequence["SweepRun"], path: FilePath) -> None:
     from wekaclust.report.plots.sweep import draw_sweep
 
     save_plot(lambda figure: draw_sweep(figure, trials), path)

@@ -1,6 +1,7 @@
 """What can stand on an axis or give the colour: an attribute, the cluster or the row's number."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,16 +34,17 @@ class Column(NamedTuple):
         return self._replace(values=self.values[rows])
 
     def codes(self) -> Ints:
-        """Each row's label, or -1."""
+        """The number of each row's label, or -1 where it is missing."""
         return np.nan_to_num(self.values, nan=-1).astype(np.int64)
 
     def text(self, value: float) -> str:
-        if value != value:
+        if math.isnan(value):
             return "?"
         if self.labels is not None:
             return self.labels[int(value)]
         if self.is_date:
-            return str(np.datetime64(int(value), "ms")).removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
+            moment = str(np.datetime64(int(value), "ms"))
+            return moment.removesuffix(".000").removesuffix("T00:00:00").replace("T", " ")
         return f"{value:.12g}"
 
 
@@ -59,36 +61,40 @@ class Table(NamedTuple):
     def of_data(cls, data: Dataset, ignore: Sequence[str] = ()) -> "Table":
         rows = data.without_index()
         ignored = set(find_columns(ignore, rows.names, "--ignore"))
-        return cls(rows, _fit_for_axes(rows, [place for place in range(len(rows.names)) if place not in ignored]))
+        kept = [place for place in range(len(rows.names)) if place not in ignored]
+        return cls(rows, _fit_for_axes(rows, kept))
 
     @classmethod
     def of_run(cls, run: Run) -> "Table":
         rows = run.evaluation.rows.without_index()
-        wanted = run.model.used_names()
-        return cls(rows, _fit_for_axes(rows, [place for place, name in enumerate(rows.names) if name in wanted]), run)
+        used = _places_of(run.model.used_names(), rows)
+        return cls(rows, _fit_for_axes(rows, used), run)
 
     @classmethod
-    def to_hand_on(cls, run: Run, label: str | None) -> "Table":
-        """With only the attributes that were clustered, the class, and the one that `label` names."""
+    def for_sharing(cls, run: Run, label: str | None) -> "Table":
+        """A table for others to see: only the attributes that were clustered, the class, and that called `label`."""
         used = run.model.used_names()
         allowed = {*used, label or ""} - {""}
         if run.mode.class_column is not None:
             allowed.add(run.data.names[run.mode.class_column])
         rows = run.evaluation.rows
-        rows = rows.select([place for place, name in enumerate(rows.names) if name in allowed])
+        rows = rows.select(_places_of(allowed, rows))
         if label in rows.names and label not in used:
             rows = _with_spelled_names(rows, rows.names.index(label))
-        usual = _fit_for_axes(rows, [place for place, name in enumerate(rows.names) if name in used])
+        usual = _fit_for_axes(rows, _places_of(used, rows))
         return cls(rows, usual, run, allowed=frozenset(allowed))
 
     @property
     def title(self) -> str:
-        relation = label_text((self.run.data if self.run else self.rows).relation)
-        return f"{self.run.scheme.name} on {relation}" if self.run else relation
+        if self.run:
+            return f"{self.run.scheme.name} on {label_text(self.run.data.relation)}"
+        return label_text(self.rows.relation)
 
     def attribute(self, place: int) -> Column:
-        attribute, values = self.rows.attributes[place], self.rows.select([place]).values[:, 0]
-        if (is_beyond := np.abs(values) > _LARGEST).any():
+        attribute = self.rows.attributes[place]
+        values = self.rows.select([place]).values[:, 0]
+        is_beyond = np.abs(values) > _LARGEST
+        if is_beyond.any():
             note(f"values of {shown(attribute.name)} beyond {_LARGEST:g} are drawn as missing.")
             values = np.where(is_beyond, np.nan, values)
         labels = None if attribute.kind in NUMBER_KINDS else attribute.labels
@@ -99,11 +105,13 @@ class Table(NamedTuple):
 
     def clusters(self) -> Column:
         assert self.run
-        labels, names = self.run.evaluation.labels, list(map(str, range(len(self.run.evaluation.counts))))
+        labels = self.run.evaluation.labels
+        names = [str(cluster) for cluster in range(len(self.run.evaluation.counts))]
         values = np.where(labels == UNCLUSTERED, np.nan, labels)
         return Column(free_name("cluster", self.rows.names), values, names, is_cluster=True)
 
     def find(self, wanted: str, flag: str) -> Column:
+        """The column that the user names under this flag: an attribute, `cluster` or `row`."""
         if self.run and wanted == free_name("cluster", self.rows.names):
             return self.clusters()
         if wanted == free_name("row", self.rows.names):
@@ -114,51 +122,46 @@ class Table(NamedTuple):
         return find_columns(wanted, self.rows.names, "--attributes") or self.usual
 
     def usual_axes(self) -> list[Column]:
-        """Numbers come before labels. A lone attribute is drawn against the row's number."""
-        first = sorted(self.usual, key=lambda place: self.rows.attributes[place].kind not in NUMBER_KINDS)[:2]
-        return [self.row_numbers(), *map(self.attribute, first)][-2:]
+        """The columns for x and y. Numbers come before labels. A lone attribute is drawn against the row's number."""
+        numbers_first = sorted(self.usual, key=lambda place: self.rows.attributes[place].kind not in NUMBER_KINDS)
+        columns = [self.attribute(place) for place in numbers_first[:2]]
+        if len(columns) < 2:
+            columns.insert(0, self.row_numbers())
+        return columns
 
     def usual_colour(self) -> Column | None:
         """The cluster or, as in the Explorer, the last attribute if it can be a class."""
         if self.run:
             return self.clusters()
-        last = self.attribute(len(self.rows.names) - 1)
-        return last if last.labels and not names_rows(self.rows, len(self.rows.names) - 1) else None
+        place = len(self.rows.names) - 1
+        last = self.attribute(place)
+        return last if last.labels and not is_identifier(self.rows, place) else None
 
 
 def _with_spelled_names(data: Dataset, place: int) -> Dataset:
     """Numbers that name rows, such as 007, are shown as their file spells them."""
     declared, spelled = with_carried_cells(data, [data.names[place]])
-    return spelled if declared[place].kind != NUMERIC or names_rows(spelled, place) else data
+    return spelled if declared[place].kind != NUMERIC or is_identifier(spelled, place) else data
 
 
-def names_rows(data: Dataset, place: int) -> bool:
+def is_identifier(data: Dataset, place: int) -> bool:
     """Whether an attribute has about as many labels as there are rows."""
     return len(data.attributes[place].labels) > max(3, 0.9 * len(data))
 
 
-def sample_of(count: int, most: int) -> Ints:
-    """Ascending rows, the same every time."""
-    return np.arange(count) if count <= most else np.sort(np.random.default_rng(1).choice(count, most, replace=False))
-
-
-def most_frequent(codes: Ints, most: int) -> Ints:
-    """Of the labels that occur, ascending."""
-    counts = np.bincount(codes[codes >= 0])
-    return np.sort(np.argsort(-counts, kind="stable")[: min(most, np.count_nonzero(counts))])
-
-
 def label_text(text: str, longest: int = 32) -> str:
-    """On one line, and short enough to leave room for the plot. A Chinese character is as wide as two letters."""
+    """The text on one line, and short enough to leave room for the plot."""
     text = "".join(character if character.isprintable() else " " for character in text[: longest + 1])
-    if sum(character >= "\u2e80" for character in text) > len(text) // 2:
+    wide_characters = sum(character >= "\u2e80" for character in text)  # Chinese ones are as wide as two letters
+    if wide_characters > len(text) // 2:
         longest //= 2
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _places_of(names: Collection[str], data: Dataset) -> list[int]:
+    return [place for place, name in enumerate(data.names) if name in names]
 
 
 def _fit_for_axes(data: Dataset, places: list[int]) -> list[int]:
-    return [place for place in places if not names_rows(data, place)] or places or [0]
+    """These attributes without the identifiers, which show no pattern. The result is never empty."""
+    return [place for place in places if not is_identifier(data, place)] or places or [0]

@@ -1,19 +1,15 @@
 """The kinds of plot: what each needs of a run, and the choices that it takes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
-from wekaclust.clusterers.optics.scheme import OPTICSModel
-from wekaclust.clusterers.som import SOMModel
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run
-from wekaclust.fitting.base import Model
-from wekaclust.linkage.dendrogram import Dendrogram
 from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.structures import held_map, held_ordering, held_tree
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,33 +32,22 @@ class Choices(NamedTuple):
 
 
 class Kind(NamedTuple):
-    module: str  # that has the function `draw_<kind>`
-    choices: tuple[str, ...]
-    needs: str = ""  # of a run; a kind that needs nothing can show plain data
-    fits: Callable[[Run], object] = lambda run: True
+    module: str  # where the function `draw_<kind>` is; it is imported on demand, as it loads matplotlib
+    choices: tuple[str, ...]  # the fields of `Choices` that apply
+    needs: str = ""  # what a run must have, in words; a kind that needs nothing can show plain data
+    fits: Callable[[Run], bool] = lambda run: True
 
 
-def held_tree(model: Model) -> tuple[Model, Dendrogram | ConceptTree] | None:
-    """The model, wrapped or not, that holds a tree of concepts or of its rows, and that tree."""
-    for each in _unwrapped(model):
-        for held in vars(each).values():
-            if isinstance(held, ConceptTree) or (isinstance(held, Dendrogram) and held.leaf_count == len(each.labels)):
-                return each, held
-    return None
+def _has_tree(run: Run) -> bool:
+    return held_tree(run.model) is not None
 
 
-def held_ordering(model: Model) -> OPTICSModel | None:
-    return next((each for each in _unwrapped(model) if isinstance(each, OPTICSModel)), None)
+def _has_ordering(run: Run) -> bool:
+    return held_ordering(run.model) is not None
 
 
-def held_map(model: Model) -> SOMModel | None:
-    return next((each for each in _unwrapped(model) if isinstance(each, SOMModel)), None)
-
-
-def _unwrapped(model: Model | None) -> Iterator[Model]:
-    while model is not None:
-        yield model
-        model = getattr(model, "inner", None)
+def _has_map(run: Run) -> bool:
+    return held_map(run.model) is not None
 
 
 def _has_clusters(run: Run) -> bool:
@@ -76,16 +61,12 @@ def _has_silhouettes(run: Run) -> bool:
 _POINTS = ("colour", "jitter", "point_size", "sample")
 KINDS = {
     "scatter": Kind("scatter", ("x", "y", *_POINTS)),
-    "matrix": Kind("scatter", ("attributes", *_POINTS)),
-    "tree": Kind(
-        "trees", ("label", "leaves"), "a tree, as of HierarchicalClusterer or Cobweb", lambda run: held_tree(run.model)
-    ),
-    "reachability": Kind(
-        "reachability", ("threshold",), "the ordering of OPTICS", lambda run: held_ordering(run.model)
-    ),
-    "umatrix": Kind("umatrix", (), "the map of SOM", lambda run: held_map(run.model)),
-    "means": Kind("profiles", ("attributes", "original_units"), "a cluster with rows", _has_clusters),
-    "distribution": Kind("profiles", ("x", "attributes"), "a cluster with rows", _has_clusters),
+    "matrix": Kind("matrix", ("attributes", *_POINTS)),
+    "tree": Kind("trees", ("label", "leaves"), "a tree, as of HierarchicalClusterer or Cobweb", _has_tree),
+    "reachability": Kind("reachability", ("threshold",), "the ordering of OPTICS", _has_ordering),
+    "umatrix": Kind("umatrix", (), "the map of SOM", _has_map),
+    "means": Kind("means", ("attributes", "original_units"), "a cluster with rows", _has_clusters),
+    "distribution": Kind("distribution", ("x", "attributes"), "a cluster with rows", _has_clusters),
     "silhouette": Kind("silhouette", (), "at least two clusters, and more rows than clusters", _has_silhouettes),
 }
 
@@ -101,5 +82,6 @@ def drawing(kind: str, table: Table, choices: Choices) -> Callable[["Figure"], N
     if table.run and not KINDS[kind].fits(table.run):
         fitting = ", ".join(fitting_kinds(table.run))
         raise OptionError(f"plot {kind} needs {KINDS[kind].needs}. This run of {table.run.scheme.name} has: {fitting}.")
-    draw = getattr(import_module(f"{__package__}.{KINDS[kind].module}"), f"draw_{kind}")
+    module = import_module(f"{__package__}.{KINDS[kind].module}")
+    draw = getattr(module, f"draw_{kind}")
     return lambda figure: draw(figure, table, choices)

@@ -4,10 +4,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wekaclust.analysis.indices import measure
-from wekaclust.report.plots.columns import Table, counted, most_frequent
+from wekaclust.report.plots.columns import Table
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import colour_of
 from wekaclust.report.plots.parts import DASHED, MOST_GROUPS, add_remark, left_out
+from wekaclust.report.plots.selection import most_frequent
+from wekaclust.report.wording import counted
 
 _MOST_STEPS = 400  # in a cluster's outline
 
@@ -16,17 +18,23 @@ def draw_silhouette(figure: Figure, table: Table, choices: Choices) -> None:
     assert table.run
     metrics = table.metrics or measure(table.run)
     assert metrics.silhouettes
-    evaluation, (rows, values) = table.run.evaluation, metrics.silhouettes
+    evaluation = table.run.evaluation
+    rows, values = metrics.silhouettes
     labels = evaluation.labels[rows]
     clusters = most_frequent(labels, MOST_GROUPS).tolist()
     figure.set_figheight(max(5, 0.3 * len(clusters)))
     # The gaps take the same share of the height for any number of rows, and leave room for each label.
-    gap = np.isin(labels, clusters).sum() * (0.04 if len(clusters) < 12 else 1 / len(clusters))
-    axes, start, middles, texts = figure.subplots(), 0.0, [], []
+    gap_share = 0.04 if len(clusters) < 12 else 1 / len(clusters)
+    gap = np.isin(labels, clusters).sum() * gap_share
+    axes = figure.subplots()
+    start = 0.0
+    middles = []
+    texts = []
     for cluster in clusters:
         own = np.sort(values[labels == cluster])[::-1]
         steps = min(len(own), _MOST_STEPS)
-        outline = own[np.linspace(0, len(own) - 1, steps).round().astype(np.int64)]
+        evenly_spaced = np.linspace(0, len(own) - 1, steps).round().astype(np.int64)
+        outline = own[evenly_spaced]
         edges = start + np.linspace(0, len(own), steps + 1)
         axes.stairs(outline, edges, orientation="horizontal", fill=True, color=colour_of(cluster))
         middles.append(start + len(own) / 2)
@@ -37,10 +45,11 @@ def draw_silhouette(figure: Figure, table: Table, choices: Choices) -> None:
     axes.set(xlim=(min(0, values.min() - 0.03), 1), ylim=(start, -gap), xlabel="Silhouette", ylabel="cluster")
     axes.grid(axis="x")
     figure.suptitle(table.title)
-    add_remark(
-        figure,
+    remarks = [
         f"The dashed line is the mean, {values.mean():.3f}.",
         left_out(len(rows), metrics.rows, "rows, chosen at random"),
         left_out(len(clusters), len(metrics.clusters), "clusters"),
-        f"Unclustered: {counted(evaluation.unclustered)}." * bool(evaluation.unclustered),
-    )
+    ]
+    if evaluation.unclustered:
+        remarks.append(f"Unclustered: {counted(evaluation.unclustered)}.")
+    add_remark(figure, *remarks)

@@ -8,61 +8,95 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from wekaclust.analysis.sweep import Trial
+from wekaclust.analysis.sweep import SweepRun
 from wekaclust.report.metrics_text import TITLES
 from wekaclust.report.plots.columns import label_text
 from wekaclust.report.plots.palette import COLOURS, colour_of, mark_of
 from wekaclust.report.plots.parts import add_legend, add_remark
 
 
-def draw_sweep(figure: Figure, trials: Sequence[Trial]) -> None:
+def draw_sweep(figure: Figure, runs: Sequence[SweepRun]) -> None:
     """Each setting of the other options has a line. Seeds, and settings too many for that, are dots around the best."""
-    varied = [flag for flag in trials[0].settings if len({trial.settings[flag] for trial in trials}) > 1]
-    first, *others = varied or trials[0].settings
-    apart = [flag for flag in others if flag.rpartition(".")[2] != "S"]
-    while len({tuple(trial.settings[flag] for flag in apart) for trial in trials}) > len(COLOURS):
-        apart.pop()
-    lines: dict[str, list[Trial]] = {}
-    for trial in trials:
-        lines.setdefault(", ".join(f"-{flag} {trial.settings[flag]}" for flag in apart), []).append(trial)
+    varied = [flag for flag in runs[0].settings if _combinations(runs, [flag]) > 1]
+    x_flag, *other_flags = varied or runs[0].settings
+    line_flags = [flag for flag in other_flags if not _is_seed(flag)]
+    while _combinations(runs, line_flags) > len(COLOURS):
+        line_flags.pop()
+    lines: dict[str, list[SweepRun]] = {}
+    for run in runs:
+        name = ", ".join(f"-{flag} {run.settings[flag]}" for flag in line_flags)
+        lines.setdefault(name, []).append(run)
 
     figure.set_size_inches(10, 4.2)
-    for axes, measure, best in zip(figure.subplots(1, 2), ("sse", "silhouette"), (min, max), strict=True):
-        places = _mark_settings(axes, list(dict.fromkeys(trial.settings[first] for trial in trials)))
-        entries: list[tuple[Artist, str]] = []
-        for number, (name, line) in enumerate(lines.items()):
-            found: dict[float, list[float]] = {place: [] for place in sorted(places.values())}
-            for trial in line:
-                if (value := trial.measures[measure]) is not None:
-                    found[places[trial.settings[first]]].append(value)
-            colour, bests = colour_of(number), [best(values, default=np.nan) for values in found.values()]
-            entries.append((axes.plot(list(found), bests, color=colour, marker=mark_of(number))[0], label_text(name)))
-            dots = [(place, value) for place, values in found.items() for value in values]
-            axes.plot(*np.reshape(dots, (-1, 2)).T, ".", color=colour, alpha=0.35)
-        if all(trial.measures[measure] is None for trial in trials):
-            axes.text(0.5, 0.5, "Undefined in every run", ha="center", transform=axes.transAxes)
-        axes.set(xlabel=f"-{first}", title=f"{TITLES[measure]} ({'lower' if best is min else 'higher'} is better)")
-        axes.grid()
-    add_legend(axes, "", entries if apart else [])
-    figure.suptitle(trials[0].scheme.name)
-    pooled = " and ".join(f"-{flag}" for flag in others if flag not in apart)
-    add_remark(
-        figure,
-        f"Each dot is a run, and a line joins the best over {pooled}." * bool(pooled),
-        "The silhouettes are means over a sample of the rows." * any(trial.is_sampled for trial in trials),
-    )
+    left, right = figure.subplots(1, 2)
+    _draw_measure(left, runs, lines, x_flag, "sse", is_lower_better=True)
+    entries = _draw_measure(right, runs, lines, x_flag, "silhouette", is_lower_better=False)
+    if line_flags:
+        add_legend(right, "", entries)
+    figure.suptitle(runs[0].scheme.name)
+
+    remarks = []
+    if pooled := [f"-{flag}" for flag in other_flags if flag not in line_flags]:
+        remarks.append(f"Each dot is a run, and a line joins the best over {' and '.join(pooled)}.")
+    if any(run.is_sampled for run in runs):
+        remarks.append("The silhouettes are means over a sample of the rows.")
+    add_remark(figure, *remarks)
+
+
+def _combinations(runs: Sequence[SweepRun], flags: list[str]) -> int:
+    """How many different settings of these flags the runs have."""
+    return len({tuple(run.settings[flag] for flag in flags) for run in runs})
+
+
+def _is_seed(flag: str) -> bool:
+    return flag == "S" or flag.endswith(".S")
+
+
+def _draw_measure(
+    axes: Axes,
+    runs: Sequence[SweepRun],
+    lines: dict[str, list[SweepRun]],
+    x_flag: str,
+    measure: str,
+    is_lower_better: bool,
+) -> list[tuple[Artist, str]]:
+    """Draw one panel, and return the entries for a legend of its lines."""
+    settings = list(dict.fromkeys(run.settings[x_flag] for run in runs))
+    places = _mark_settings(axes, settings)
+    best = min if is_lower_better else max
+    entries: list[tuple[Artist, str]] = []
+    for number, (name, line_runs) in enumerate(lines.items()):
+        values_at: dict[float, list[float]] = {x: [] for x in sorted(places.values())}
+        for run in line_runs:
+            value = run.measures[measure]
+            if value is not None:
+                values_at[places[run.settings[x_flag]]].append(value)
+        colour = colour_of(number)
+        best_values = [best(values, default=np.nan) for values in values_at.values()]
+        (line,) = axes.plot(list(values_at), best_values, color=colour, marker=mark_of(number))
+        entries.append((line, label_text(name)))
+        dots_x = [x for x, values in values_at.items() for _ in values]
+        dots_y = [value for values in values_at.values() for value in values]
+        axes.plot(dots_x, dots_y, ".", color=colour, alpha=0.35)
+    if all(run.measures[measure] is None for run in runs):
+        axes.text(0.5, 0.5, "Undefined in every run", ha="center", transform=axes.transAxes)
+    better = "lower" if is_lower_better else "higher"
+    axes.set(xlabel=f"-{x_flag}", title=f"{TITLES[measure]} ({better} is better)")
+    axes.grid()
+    return entries
 
 
 def _mark_settings(axes: Axes, texts: list[str]) -> dict[str, float]:
-    """Where each setting stands: at its value if all are numbers, or else evenly."""
+    """Mark the x axis, and return where each setting stands: at its value if all are numbers, or else evenly."""
     try:
         values = np.array(texts, dtype=np.float64)
     except ValueError:
         values = np.full(len(texts), np.nan)
-    if not (np.abs(values) < 1e100).all():
+    are_numbers = (np.abs(values) < 1e100).all()
+    if not are_numbers:
         values = np.arange(len(texts), dtype=np.float64)
         axes.set_xticks(values, [label_text(text, 24) for text in texts], rotation=30, ha="right")
-    elif not (values % 1).any():
+    elif (values % 1 == 0).all():
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axes.update_datalim(np.column_stack([values, values]), updatey=False)  # also those without a result
+    axes.update_datalim(np.column_stack([values, values]), updatey=False)  # so settings without a result have room
     return dict(zip(texts, values.tolist(), strict=True))
