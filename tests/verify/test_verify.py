@@ -145,7 +145,8 @@ def test_parts_of_a_report():
 
 def test_options_supply_the_test_mode():
     text = recorded("farthest-first")
-    text, options = text[text.index("FarthestFirst\n") :], ["--scheme", "FarthestFirst -N 3", "--ignore", "segment"]
+    text = text[text.index("FarthestFirst\n") :]
+    options = ["--scheme", "FarthestFirst -N 3", "--ignore", "segment"]
     verified(text, "-t", CUSTOMERS, options, "--split 66")
     assert "--split" in refusal("verify - -t", CUSTOMERS, options, stdin=text.encode())
     assert "-T" in refusal("verify - -t", CUSTOMERS, stdin=recorded("kmeans-farthest").encode())
@@ -296,7 +297,8 @@ def test_likely_causes(tmp_path):
     assert "last digits" in different(replaced(KMEANS, "826762", "8267605"))["causes"][0]
     old = replaced(recorded("em-textbook"), " -K 10", "", "-8.36599", "-8.4")
     assert "old release" in different(old, "-t", WEATHER)["causes"][0]
-    (path := tmp_path / "narrow.arff").write_bytes(arff_text("0;1e-8;3e-8"))
+    path = tmp_path / "narrow.arff"
+    path.write_bytes(arff_text("0;1e-8;3e-8"))
     text = replaced(cli("FarthestFirst -t", path).out, "67%", "100%")
     assert "differs from Weka" in different(text, "-t", path)["causes"][0]
 
@@ -314,8 +316,10 @@ def test_exact_and_tolerance():
 
 
 def test_many_transcripts_and_runs(tmp_path):
-    (good := tmp_path / "good.txt").write_text(KMEANS + recorded("canopy-default"), "utf-16")
-    (bad := tmp_path / "bad.txt").write_text(replaced(KMEANS, "17.0", "16.0"))
+    good = tmp_path / "good.txt"
+    good.write_text(KMEANS + recorded("canopy-default"), "utf-16")
+    bad = tmp_path / "bad.txt"
+    bad.write_text(replaced(KMEANS, "17.0", "16.0"))
     assert cli("verify", good, "-t", IRIS).status == 0
     outcome = cli("verify", good, bad, "-t", IRIS)
     assert outcome.status == 1
@@ -343,7 +347,8 @@ def test_time_grows_with_the_length_and_not_its_square():
     ("paste", "data"), [("cp1252", "utf-8"), ("utf-8", "cp1252"), ("cp1252", "cp1252"), ("utf-16", "cp1252")]
 )
 def test_a_paste_need_not_have_the_encoding_of_its_data(paste, data, tmp_path):
-    (file := tmp_path / "t.csv").write_text("größe,café,année\n1,thé,é\n2,thè,è\n9,€,é\n10,€,è\n", data)
+    file = tmp_path / "t.csv"
+    file.write_text("größe,café,année\n1,thé,é\n2,thè,è\n9,€,é\n10,€,è\n", data)
     text = cli("SimpleKMeans --ignore année --encoding", data, "-t", file).out
     (tmp_path / "p.txt").write_text("“Mine” –\n" + text.replace("  ", " \xa0"), paste)
     outcome = cli("verify", tmp_path / "p.txt", "--encoding", data, "-t", file)
@@ -352,6 +357,7 @@ def test_a_paste_need_not_have_the_encoding_of_its_data(paste, data, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
 def test_a_chinese_paste(encoding, tmp_path):
-    (file := tmp_path / "t.csv").write_text("年龄,地区\n1,郊区\n2,郊区\n9,市区\n", "gbk")
+    file = tmp_path / "t.csv"
+    file.write_text("年龄,地区\n1,郊区\n2,郊区\n9,市区\n", "gbk")
     (tmp_path / "p.txt").write_text(cli("SimpleKMeans --encoding gbk -t", file).out, encoding)
     assert cli("verify", tmp_path / "p.txt", "--encoding gbk -t", file).status == 0

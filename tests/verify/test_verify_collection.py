@@ -26,7 +26,8 @@ CASES = [case for case in map(json.loads, lines_of("golden/*.jsonl")) if case["a
 def test_pastes_from_the_web(row, monkeypatch):
     monkeypatch.chdir(SHARED / "transcripts")
     options = []
-    if (reproduced := row["reproduced_by_3.9.7"]).startswith("no Scheme line; "):
+    reproduced = row["reproduced_by_3.9.7"]
+    if reproduced.startswith("no Scheme line; "):
         scheme, *rest = re.split(r" (?=--ignore|-c )", row["arguments"])
         options = ["--scheme", scheme, *shlex.split(" ".join(rest))]
     outcome = cli("verify", [row["file"], "-t", row["data"], *options])
@@ -44,14 +45,16 @@ def with_a_digit_changed(text, seed):
     start = text.index("=== Clustering model")
     figures = re.compile(r"^(?:Time taken|Elapsed time).*|(?<![\w.])(\d[\d.]*)", re.MULTILINE).finditer(text, start)
     places = [place for figure in figures for place in range(*figure.span(1)) if text[place] != "."]
-    place = (generator := random.Random(seed)).choice(places)
+    generator = random.Random(seed)
+    place = generator.choice(places)
     return f"{text[:place]}{(int(text[place]) + generator.randint(1, 9)) % 10}{text[place + 1 :]}"
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
 def test_explorer_reports(case, monkeypatch, tmp_path):
     monkeypatch.chdir(SHARED)
-    text, words = case["stdout"], case["args"]
+    text = case["stdout"]
+    words = case["args"]
     files = [word for flag in ("-t", "-T") if flag in words for word in (flag, words[words.index(flag) + 1])]
     collapsed = "".join(f"{' '.join(line.split())}\n" for line in text.split("\n") if line.strip())
     pastes = {"whole": text, "collapsed": collapsed, "changed": with_a_digit_changed(text, case["id"])}

@@ -2,28 +2,30 @@
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import NamedTuple
 
-from wekaclust.verify.alignment import align, gaps, reflowed
-from wekaclust.verify.cleaning import LANDMARK, Line
+from wekaclust.verify.alignment import align, unpaired_runs
+from wekaclust.verify.cleaning import LANDMARK, Line, single_spaced, without_spaces
+from wekaclust.verify.keys import figure_count, is_alike, key, opening, shape, shape_and_number, unequal_figures
 from wekaclust.verify.paste import Paste, read_pastes
+from wekaclust.verify.reflow import reflowed
 from wekaclust.verify.releases import has_old_centroids, in_common_words
 
-_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:E-?[0-9]+)?"
-TOKEN = re.compile(rf"{_NUMBER}|\w+|\S")
-_FIGURE = re.compile(rf"(?<!\S){_NUMBER}(?!\S)")  # in a key
-_POINT_ZERO = re.compile(r"(?<=[0-9])\.0(?![0-9])")
+# The parts of a report.
+HEADER = "run information"
+MODEL = "model"
+EVALUATION = "evaluation"
+
+# A line that states no result: a heading, a time, a rule or an ellipsis.
 _FRAME = re.compile(r"===\s+[A-Z][^=]*===$|Time\s+taken\s+to|Elapsed\s+time|[-=_`~.\u2026\s]*$")
 _TIME = re.compile(r"^(Time taken to [^:]*: |Elapsed time: )[-\d.,E]+")
-_CENTROID_ALLOWANCE = 1.000001e-4
-HEADER, MODEL, EVALUATION = "run information", "model", "evaluation"
+_CENTROID_ALLOWANCE = 1.000001e-4  # 1 in the fourth decimal, and a little for the rounding of the subtraction
 
 
 class Difference(NamedTuple):
-    """A side is None where it has no such line."""
+    """A line of the paste and ours, which disagree. A side is None where it has no such line."""
 
     part: str
     line: int | None  # in the paste
@@ -32,24 +34,19 @@ class Difference(NamedTuple):
 
     def figures(self) -> list[tuple[str, str]] | None:
         """The unequal figures, if nothing else differs."""
-        return _unequal_figures(key(self.pasted or ""), key(self.computed or ""))
+        return unequal_figures(key(self.pasted or ""), key(self.computed or ""))
 
 
 @dataclass
 class Comparison:
     parts: list[str] = field(default_factory=list)  # those that the paste has something of
     figures: int = 0  # of the paste's model and evaluation
-    our_figures: int = 0
-    tolerated: int = 0
+    our_figures: int = 0  # of our whole model and evaluation
+    tolerated: int = 0  # the figures that differ within --tolerance
     rounded: int = 0  # the centroid values that an old release rounds the other way
-    is_cut: bool = False  # in the middle of a line
-    other_lines: list[int] = field(default_factory=list)  # no part of a report
+    is_cut: bool = False  # whether the paste ends in the middle of a line
+    other_lines: list[int] = field(default_factory=list)  # the numbers of those that are no part of a report
     differences: list[Difference] = field(default_factory=list)
-
-
-def key(text: str) -> str:
-    """Its words, figures and marks with one space between them. Figures stay text, as doubles lose the 17th digit."""
-    return " ".join(TOKEN.findall(_POINT_ZERO.sub("", in_common_words(text))))
 
 
 def compare(paste: Paste, report: str, tolerance: float) -> Comparison:
@@ -57,145 +54,173 @@ def compare(paste: Paste, report: str, tolerance: float) -> Comparison:
     own = _own_paste(report)
     comparison = Comparison()
     if paste.header:
-        _Lines(paste.header, own.header, paste.may_end_mid_line and not paste.body, HEADER).compare(
-            comparison, 0, False
-        )
-    _Lines(paste.body, own.body, paste.may_end_mid_line, MODEL).compare(comparison, tolerance, has_old_centroids(paste))
+        header = _Section(paste.header, own.header, paste.may_end_mid_line and not paste.body, is_header=True)
+        header.compare(comparison, tolerance=0, has_old_centroids=False)
+    body = _Section(paste.body, own.body, paste.may_end_mid_line, is_header=False)
+    body.compare(comparison, tolerance, has_old_centroids(paste))
+    comparison.our_figures = sum(map(figure_count, body.our_keys))
     return comparison
 
 
 def compare_bytes(paste: Paste, report: str) -> Comparison:
-    comparison = compare(paste, report, 0)
-    texts = [_TIME.sub(r"\1#", line.text) for line in paste.raw]
-    own = [_TIME.sub(r"\1#", text) for text in re.findall(r"[^\n]*\n", report)]
+    """For `--exact`: the paste must be our whole report, character for character, except for the times."""
+    theirs = [_without_time(line.text) for line in paste.raw]
+    ours = [_without_time(text) for text in re.findall(r"[^\n]*\n", report)]
     differences = []
-    next_one = next_other = 0
-    for one, other in [*align(texts, own, (key,)), (len(texts), len(own))]:
-        numbers = [line.number for line in paste.raw[next_one : one + 1]]
-        rows = [*zip_longest(numbers[: one - next_one], texts[next_one:one], own[next_other:other])]
-        rows += zip(numbers[-1:], texts[one : one + 1], own[other : other + 1], strict=False)
-        differences += [Difference("text", *row) for row in rows if row[1] != row[2]]
-        next_one, next_other = one + 1, other + 1
-    return Comparison(comparison.parts, comparison.figures, comparison.our_figures, differences=differences)
+    for place, our_place in _side_by_side(theirs, ours):
+        pasted = None if place is None else theirs[place]
+        computed = None if our_place is None else ours[our_place]
+        if pasted != computed:
+            number = None if place is None else paste.raw[place].number
+            differences.append(Difference("text", number, pasted, computed))
+    counts = compare(paste, report, 0)
+    return Comparison(counts.parts, counts.figures, counts.our_figures, differences=differences)
+
+
+def _without_time(text: str) -> str:
+    return _TIME.sub(r"\1#", text)
+
+
+def _side_by_side(theirs: list[str], ours: list[str]) -> list[tuple[int | None, int | None]]:
+    """The places of all lines of both sides, in order. A line with nothing beside it is paired with None."""
+    rows: list[tuple[int | None, int | None]] = []
+    their_next = our_next = 0
+    for place, our_place in align(theirs, ours, (key,)):
+        rows += zip_longest(range(their_next, place), range(our_next, our_place))
+        rows.append((place, our_place))
+        their_next = place + 1
+        our_next = our_place + 1
+    rows += zip_longest(range(their_next, len(theirs)), range(our_next, len(ours)))
+    return rows
 
 
 def _own_paste(report: str) -> Paste:
-    first, *others = read_pastes(report)  # names and labels may look like the start of another run
-    return first._replace(body=[*first.body, *(line for other in others for line in (*other.header, *other.body))])
+    """Our report, read as a paste is. It is one run, even where a name or a label looks like the start of another."""
+    first, *others = read_pastes(report)
+    body = list(first.body)
+    for other in others:
+        body += other.header
+        body += other.body
+    return first._replace(body=body)
 
 
-class _Lines:
-    """The lines of both sides that say something: no rules, headings or times."""
+# The place of a line of the paste, that of its counterpart in ours if it has one, and where in ours it falls.
+_Match = tuple[int, int | None, int]
 
-    def __init__(self, theirs: list[Line], ours: list[Line], may_end_mid_line: bool, part: str) -> None:
-        self.ours = _telling(ours)
-        self.theirs = reflowed(_telling(theirs), self.ours)
-        self.keys, self.our_keys = ([key(line.text) for line in side] for side in (self.theirs, self.ours))
-        self.open_end = theirs[-1].number if may_end_mid_line and theirs else None
-        self.first_part = part
-        self.evaluation_start = next(
-            (place for place, text in enumerate(self.our_keys) if text == "Clustered Instances"), len(self.ours)
-        )
+
+class _Section:
+    """The header or the body, with the lines of both sides that state a result."""
+
+    def __init__(self, theirs: list[Line], ours: list[Line], may_end_mid_line: bool, is_header: bool) -> None:
+        self.ours = _result_lines(ours)
+        self.theirs = reflowed(_result_lines(theirs), self.ours)
+        self.our_keys = [key(line.text) for line in self.ours]
+        self.their_keys = [key(line.text) for line in self.theirs]
+        self.unfinished_line = theirs[-1].number if may_end_mid_line and theirs else None
+        self.is_header = is_header
+        self.evaluation_start = len(self.ours)
+        if "Clustered Instances" in self.our_keys:
+            self.evaluation_start = self.our_keys.index("Clustered Instances")
 
     def compare(self, comparison: Comparison, tolerance: float, has_old_centroids: bool) -> None:
-        comparison.is_cut |= self._drop_cut_line()
+        """Add this section's counts and differences to the comparison."""
+        if self._ends_in_cut_line():
+            comparison.is_cut = True
+            self.theirs.pop()
+            self.their_keys.pop()
+        matches, other_lines = self._matches()
+        comparison.other_lines += other_lines
         centroids = self._centroid_places() if has_old_centroids else set()
-        for place, own, near in self._rows(comparison.other_lines):
-            part = EVALUATION if self.first_part == MODEL and near >= self.evaluation_start else self.first_part
+        for place, our_place, position in matches:
+            their_key = self.their_keys[place]
+            part = self._part_at(position)
             if part not in comparison.parts:
                 comparison.parts.append(part)
-            comparison.figures += len(_FIGURE.findall(self.keys[place])) if part != HEADER else 0
-            if own is not None and self.keys[place] == self.our_keys[own]:
+            if not self.is_header:
+                comparison.figures += figure_count(their_key)
+            line = self.theirs[place]
+            if our_place is None:
+                comparison.differences.append(Difference(part, line.number, line.text, None))
                 continue
-            unequal = None if own is None else _unequal_figures(self.keys[place], self.our_keys[own])
-            if unequal and own in centroids and all(_is_near(*pair, _CENTROID_ALLOWANCE, 0) for pair in unequal):
+            if their_key == self.our_keys[our_place]:
+                continue
+            unequal = unequal_figures(their_key, self.our_keys[our_place])
+            if unequal and our_place in centroids and _are_near(unequal, _CENTROID_ALLOWANCE, 0):
                 comparison.rounded += len(unequal)
-            elif unequal and tolerance and all(_is_near(*pair, tolerance, tolerance) for pair in unequal):
+            elif unequal and tolerance and _are_near(unequal, tolerance, tolerance):
                 comparison.tolerated += len(unequal)
             else:
-                computed = None if own is None else self.ours[own].text
-                comparison.differences.append(Difference(part, *self.theirs[place], computed))
-        if self.first_part != HEADER:
-            comparison.our_figures = sum(len(_FIGURE.findall(text)) for text in self.our_keys)
+                comparison.differences.append(Difference(part, line.number, line.text, self.ours[our_place].text))
 
-    def _rows(self, other_lines: list[int]) -> Iterator[tuple[int, int | None, int]]:
-        """The place of each line of the paste's report, that of ours if there is one, and where in ours it falls."""
-        pairs = align(self.keys, self.our_keys, (_shape_and_number, _shape, _opening))
-        rows: list[tuple[int, int | None, int]] = [(place, own, own) for place, own in pairs]
-        loose = [gap for gap in gaps(pairs, len(self.keys), len(self.our_keys)) if gap[0]]
-        known = {likeness(text) for text in self.our_keys for likeness in (_shape, _opening)} if loose else set()
-        for left, right in loose:
-            is_replacement = len(left) == len(right) and left.start > 0 and left.stop < len(self.keys)
-            for place, own in zip_longest(left, right[: len(left)]):
-                is_alike = own is not None and _is_alike(self.keys[place], self.our_keys[own])
-                if self.first_part == HEADER or is_replacement or is_alike or self._is_of_a_report(place, known):
-                    rows.append((place, own, right.start if own is None else own))
+    def _part_at(self, our_place: int) -> str:
+        if self.is_header:
+            return HEADER
+        return MODEL if our_place < self.evaluation_start else EVALUATION
+
+    def _matches(self) -> tuple[list[_Match], list[int]]:
+        """A match for each line of the paste that belongs to a report, and the line numbers of the others."""
+        pairs = align(self.their_keys, self.our_keys, (shape_and_number, shape, opening))
+        matches: list[_Match] = [(place, our_place, our_place) for place, our_place in pairs]
+        if len(pairs) == len(self.their_keys):
+            return matches, []
+        our_forms = {likeness(text) for text in self.our_keys for likeness in (shape, opening)}
+        other_lines = []
+        for their_run, our_run in unpaired_runs(pairs, len(self.their_keys), len(self.our_keys)):
+            is_between_pairs = their_run.start > 0 and their_run.stop < len(self.their_keys)
+            replaces_ours = is_between_pairs and len(their_run) == len(our_run)
+            for place, our_place in zip_longest(their_run, our_run[: len(their_run)]):
+                resembles_ours = our_place is not None and is_alike(self.their_keys[place], self.our_keys[our_place])
+                if self.is_header or replaces_ours or resembles_ours or self._is_of_a_report(place, our_forms):
+                    position = our_run.start if our_place is None else our_place
+                    matches.append((place, our_place, position))
                 else:
                     other_lines.append(self.theirs[place].number)
-        return iter(sorted(rows, key=lambda row: row[0]))
+        matches.sort(key=lambda match: match[0])
+        return matches, other_lines
 
-    def _is_of_a_report(self, place: int, known: set[str]) -> bool:
-        """As opposed to a comment or a prompt."""
-        text = self.keys[place]
-        is_mostly_figures = len(_FIGURE.findall(text)) > len(re.findall(r"[^\W\d]+", text))
-        is_known = not known.isdisjoint((_shape(text), _opening(text)))
-        return is_mostly_figures or is_known or bool(LANDMARK.match(" ".join(self.theirs[place].text.split())))
+    def _is_of_a_report(self, place: int, our_forms: set[str]) -> bool:
+        """Whether a line without a counterpart looks like Weka's, rather than like a comment or a prompt."""
+        text = self.their_keys[place]
+        word_count = len(re.findall(r"[^\W\d]+", text))
+        is_mostly_figures = figure_count(text) > word_count
+        has_our_form = shape(text) in our_forms or opening(text) in our_forms
+        return is_mostly_figures or has_our_form or bool(LANDMARK.match(single_spaced(self.theirs[place].text)))
 
-    def _drop_cut_line(self) -> bool:
-        """A last line without a line end is left out if it is only the start of the line that we have next."""
-        if not self.theirs or self.theirs[-1].number != self.open_end:
+    def _ends_in_cut_line(self) -> bool:
+        """Whether the last line has no line end, and is only the start of the line that we have next."""
+        if not self.theirs or self.theirs[-1].number != self.unfinished_line:
             return False
-        pairs = align(self.keys[:-1], self.our_keys, (_shape_and_number, _shape))
+        pairs = align(self.their_keys[:-1], self.our_keys, (shape_and_number, shape))
         following = pairs[-1][1] + 1 if pairs else 0
-        if self.keys[-1] in self.our_keys[following:]:
+        if self.their_keys[-1] in self.our_keys[following:]:
             return False
-        last = "".join(self.theirs[-1].text.split())
-        starts = [line.text for line in self.ours[following : following + 1]]
-        starts += ["Final cluster centroids:", "Time taken to", "Elapsed time"]
-        if is_cut := last.startswith("=") or any("".join(text.split()).startswith(last) for text in starts):
-            del self.theirs[-1], self.keys[-1]
-        return is_cut
+        last = without_spaces(self.theirs[-1].text)
+        whole_lines = ["Final cluster centroids:", "Time taken to", "Elapsed time"]
+        if following < len(self.ours):
+            whole_lines.append(self.ours[following].text)
+        return last.startswith("=") or any(without_spaces(text).startswith(last) for text in whole_lines)
 
     def _centroid_places(self) -> set[int]:
-        places, is_inside = set(), False
+        """The places of our lines that are in a table of k-means centroids."""
+        places = set()
+        is_inside = False
         for place, text in enumerate(self.our_keys[: self.evaluation_start]):
-            is_inside = text == "Cluster centroids :" or (is_inside and not text.startswith(("kMeans", "Fitted est")))
+            if text == "Cluster centroids :":
+                is_inside = True
+            elif text.startswith(("kMeans", "Fitted est")):
+                is_inside = False
             if is_inside:
                 places.add(place)
         return places
 
 
-def _telling(lines: list[Line]) -> list[Line]:
+def _result_lines(lines: list[Line]) -> list[Line]:
     return [line for line in lines if not _FRAME.match(line.text) and in_common_words(line.text)]
 
 
-def _shape(text: str) -> str:
-    return re.sub(_NUMBER, "0", text)
-
-
-def _shape_and_number(text: str) -> tuple[str, str]:
-    """The first figure of a line is often the number of its row or cluster."""
-    first = _FIGURE.search(text)
-    return _shape(text), first[0] if first else ""
-
-
-def _opening(text: str) -> str:
-    return " ".join(text.split(" ", 2)[:2])
-
-
-def _is_alike(one: str, other: str) -> bool:
-    """Whether they start alike, or have half of their words in the same places."""
-    words, own = one.split(), other.split()
-    same = sum(word == each for word, each in zip(words, own, strict=False))
-    return words[0] == own[0] or 2 * same >= max(len(words), len(own))
-
-
-def _unequal_figures(one: str, other: str) -> list[tuple[str, str]] | None:
-    if _FIGURE.sub("0", one) != _FIGURE.sub("0", other):
-        return None
-    return [pair for pair in zip(_FIGURE.findall(one), _FIGURE.findall(other), strict=True) if pair[0] != pair[1]]
-
-
-def _is_near(one: str, other: str, absolute: float, relative: float) -> bool:
-    """Two whole numbers are counts, and never near."""
-    return "." in one + other and math.isclose(float(one), float(other), abs_tol=absolute, rel_tol=relative)
+def _are_near(figures: list[tuple[str, str]], absolute: float, relative: float) -> bool:
+    """Whether each pair is within these tolerances. Two whole numbers are counts, and never near."""
+    return all(
+        "." in one + other and math.isclose(float(one), float(other), abs_tol=absolute, rel_tol=relative)
+        for one, other in figures
+    )

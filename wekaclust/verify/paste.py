@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from wekaclust.verify.cleaning import LANDMARK, Line, clean_lines
+from wekaclust.verify.cleaning import LANDMARK, Line, clean_lines, single_spaced
 
 RUN_INFORMATION = "=== Run information ==="
 # What may open an output without a Run information, other than an underlined title.
 _OPENINGS = ("=== Clustering stats for training", "Number of merges", "MakeDensityBased", "FilteredCl", "CascadeSimple")
 _FIELD = re.compile(r"(Scheme|Relation|Instances|Attributes|Ignored|Test mode) ?:\s*(.*)")
+_SCHEME_LINE = re.compile(r"Scheme ?: ?weka")
 _MOST_READINGS = 256
 
 
 class Paste(NamedTuple):
-    """One run."""
+    """One run of a pasted text."""
 
     fields: dict[str, list[str]]  # of the Run information: what follows each label, line by line
     header: list[Line]  # the Run information from the count of instances on
@@ -24,16 +25,20 @@ class Paste(NamedTuple):
     raw: list[Line]  # as in the file, blank lines too
 
     def value(self, label: str) -> str:
-        return " ".join(" ".join(self.fields.get(label, [])).split())
+        """What follows this label in the Run information, on one line."""
+        return single_spaced(" ".join(self.fields.get(label, [])))
 
     def number(self, label: str) -> int | None:
         digits = re.match(r"[0-9]{1,12}\b", self.value(label))
         return int(digits[0]) if digits else None
 
     def find(self, pattern: str) -> re.Match[str] | None:
-        """In the first line of the body that starts so, once its spaces are collapsed."""
+        """The match in the first line of the body that starts with the pattern, in which a space means any spacing."""
         start = re.compile(pattern.replace(" ", r"\s+"))
-        return next(filter(None, (start.match(line.text) for line in self.body)), None)
+        for line in self.body:
+            if match := start.match(line.text):
+                return match
+        return None
 
     @property
     def relation(self) -> str:
@@ -41,55 +46,81 @@ class Paste(NamedTuple):
 
     @property
     def lists_attributes(self) -> bool:
-        names = self.fields.get("Attributes", [])[1:]
+        """Whether the paste says which attributes were ignored, even if none were."""
+        names = self.fields.get("Attributes", [])[1:]  # after their count
         return "Ignored" in self.fields or (bool(names) and "attributes omitted" not in self.value("Attributes"))
 
     def scheme_readings(self) -> Iterator[str]:
-        """The ways to join a wrapped Scheme line, the likeliest first: a break is a space, except after a hyphen."""
+        """The ways to join a wrapped Scheme line, the likeliest first."""
         *pieces, last = self.fields["Scheme"]
-        joints = [("", " ") if piece.endswith("-") and not piece.endswith(" --") else (" ", "") for piece in pieces]
+        joints = [_joints_after(piece) for piece in pieces]
         for chosen in islice(product(*joints), _MOST_READINGS):
             yield "".join(piece + joint for piece, joint in zip(pieces, chosen, strict=True)) + last
 
 
+def _joints_after(piece: str) -> tuple[str, str]:
+    """What a line break may stand for, the likelier first: a space, except after a hyphen."""
+    if piece.endswith("-") and not piece.endswith(" --"):
+        return "", " "
+    return " ", ""
+
+
 def read_pastes(text: str) -> list[Paste]:
-    """Text without a trace of a report, such as a title before the first run, is no run."""
+    """The runs in the text. A part without a trace of a report, such as a title before the first run, is no run."""
     parts = list(_split_runs(clean_lines(text)))
     runs = [part for part in parts if any(LANDMARK.match(line.text) for line in part)] or parts
-    raw = [Line(*each) for each in enumerate(re.findall(r"[^\n]*\n|[^\n]+", text), 1)]
-    starts = [0, *(run[0].number - 1 for run in runs[1:]), len(raw)]
-    ends_open = not text.rstrip(" \t").endswith(("\n", "\r"))
-    return [
-        Paste(*_split_header(run), ends_open and run is parts[-1], raw[starts[place] : starts[place + 1]])
-        for place, run in enumerate(runs)
-    ]
+    raw_texts = re.findall(r"[^\n]*\n|[^\n]+", text)
+    raw = [Line(number, each) for number, each in enumerate(raw_texts, 1)]
+    raw_bounds = [0, *(run[0].number - 1 for run in runs[1:]), len(raw)]
+    lacks_line_end = not text.rstrip(" \t").endswith(("\n", "\r"))
+    pastes = []
+    for place, run in enumerate(runs):
+        fields, header, body = _split_header(run)
+        may_end_mid_line = lacks_line_end and run is parts[-1]
+        own_raw = raw[raw_bounds[place] : raw_bounds[place + 1]]
+        pastes.append(Paste(fields, header, body, may_end_mid_line, own_raw))
+    return pastes
 
 
 def _split_runs(lines: list[Line]) -> Iterator[list[Line]]:
-    start, is_evaluated = 0, False
-    texts = [" ".join(line.text.split()) for line in lines]
-    for place, (text, following) in enumerate(zip(texts, [*texts[1:], ""], strict=False)):
-        is_title = text[0].isalpha() and set(following) == {"="}
-        if place > start and (
-            text == RUN_INFORMATION
-            or (re.match(r"Scheme ?: ?weka", text) and texts[place - 1] != RUN_INFORMATION)
-            or (is_evaluated and (is_title or text.startswith(_OPENINGS)))
-        ):
+    texts = [single_spaced(line.text) for line in lines]
+    start = 0
+    is_evaluated = False
+    for place, text in enumerate(texts):
+        if place > start and _opens_run(texts, place, is_evaluated):
             yield lines[start:place]
-            start, is_evaluated = place, False
-        is_evaluated = is_evaluated or text == "Clustered Instances"
+            start = place
+            is_evaluated = False
+        if text == "Clustered Instances":
+            is_evaluated = True
     if lines:
         yield lines[start:]
 
 
+def _opens_run(texts: list[str], place: int, is_evaluated: bool) -> bool:
+    """A model's title opens a run only once the run before has its evaluation, because wrappers print several."""
+    text = texts[place]
+    if text == RUN_INFORMATION:
+        return True
+    if _SCHEME_LINE.match(text) and texts[place - 1] != RUN_INFORMATION:
+        return True
+    if not is_evaluated:
+        return False
+    is_underlined = place + 1 < len(texts) and set(texts[place + 1]) == {"="}
+    return (is_underlined and text[0].isalpha()) or text.startswith(_OPENINGS)
+
+
 def _split_header(lines: list[Line]) -> tuple[dict[str, list[str]], list[Line], list[Line]]:
+    """The `fields`, `header` and `body` of a `Paste`."""
     fields: dict[str, list[str]] = {}
     header: list[Line] = []
     label = ""
-    start = int(lines[0].text.split() == RUN_INFORMATION.split())
+    start = 1 if single_spaced(lines[0].text) == RUN_INFORMATION else 0
     for place, line in enumerate(lines[start:], start):
-        if (match := _FIELD.fullmatch(line.text)) and match[1] not in fields:
-            fields[label := match[1]] = [match[2]]
+        match = _FIELD.fullmatch(line.text)
+        if match and match[1] not in fields:
+            label = match[1]
+            fields[label] = [match[2]]
         elif label and label != "Test mode" and not _opens_body(line.text):
             fields[label].append(line.text)
         else:
@@ -100,5 +131,5 @@ def _split_header(lines: list[Line]) -> tuple[dict[str, list[str]], list[Line], 
 
 
 def _opens_body(text: str) -> bool:
-    """For a Run information that has lost its last line."""
+    """Whether a line is past the Run information. This ends one that has lost its Test mode line."""
     return bool(re.match(r"==|kMeans$|Clustered +Instances$|Number of (?:iterations|clusters|merges)[\w ]*:", text))

@@ -3,13 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
-from wekaclust.verify.comparison import Comparison, Difference, key
+from wekaclust.report.wording import counted
+from wekaclust.verify.comparison import Comparison, Difference
+from wekaclust.verify.keys import key
 from wekaclust.verify.verdict import DIFFERS, ERROR, VERIFIED, Verdict
 
-_MOST_LINES, _WIDEST = 10, 110
-_RED, _GREEN, _YELLOW = 31, 32, 33
+_MOST_DIFFERENCES = 10
+_WIDEST = 110  # characters of a differing line
+# The terminal's codes for colours.
+_RED = 31
+_GREEN = 32
+_YELLOW = 33
 _STATUS_COLOURS = {VERIFIED: _GREEN, DIFFERS: _RED, ERROR: _YELLOW}
 
 
@@ -32,7 +38,7 @@ def verdicts_document(verdicts: Sequence[Verdict]) -> dict[str, Any]:
 
 
 def printable(text: str) -> str:
-    """A paste must not send control codes to the terminal."""
+    """The text with its control codes escaped, since a paste must not send them to the terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
@@ -62,12 +68,14 @@ def _verdict_lines(verdict: Verdict, in_colour: bool) -> Iterator[str]:
     status = _painted(verdict.status, _STATUS_COLOURS[verdict.status], in_colour)
     yield f"{printable(verdict.title)}: {status}"
     differences = verdict.comparison.differences
-    yield from (f"  {label + ':':<10}{printable(text)}" for label, text in _facts(verdict))
-    for difference in differences[:_MOST_LINES]:
+    for label, text in _facts(verdict):
+        yield f"  {label + ':':<10}{printable(text)}"
+    for difference in differences[:_MOST_DIFFERENCES]:
         yield from _difference_lines(difference, in_colour)
-    if len(differences) > _MOST_LINES:
-        yield f"  ... and {_counted(len(differences) - _MOST_LINES, 'more line')}, which --json lists."
-    yield from (f"  Likely cause: {printable(cause)}" for cause in verdict.causes)
+    if len(differences) > _MOST_DIFFERENCES:
+        yield f"  ... and {counted(len(differences) - _MOST_DIFFERENCES, 'more line')}, which --json lists."
+    for cause in verdict.causes:
+        yield f"  Likely cause: {printable(cause)}"
 
 
 def _facts(verdict: Verdict) -> Iterator[tuple[str, str]]:
@@ -76,61 +84,97 @@ def _facts(verdict: Verdict) -> Iterator[tuple[str, str]]:
         return
     comparison = verdict.comparison
     yield "Ran", verdict.scheme
-    yield from (("Filter", each) for each in verdict.applied)
-    yield from (("Filter", f"{each} was not applied; the file is taken as filtered") for each in verdict.assumed)
+    for each in verdict.applied:
+        yield "Filter", each
+    for each in verdict.assumed:
+        yield "Filter", f"{each} was not applied; the file is taken as filtered"
     yield "Compared", _extent(comparison)
     if comparison.rounded:
-        yield "Allowed", f"1 in the fourth decimal of {_counted(comparison.rounded, 'centroid value')} (an old release)"
+        yield "Allowed", f"1 in the fourth decimal of {counted(comparison.rounded, 'centroid value')} (an old release)"
     if comparison.tolerated:
-        yield "Allowed", f"{_counted(comparison.tolerated, 'figure')} within --tolerance"
+        yield "Allowed", f"{counted(comparison.tolerated, 'figure')} within --tolerance"
     if comparison.is_cut:
         yield "Left out", "the last line, which is cut short"
     if other := comparison.other_lines:
-        yield "Left out", f"{_counted(len(other), 'line')} of other text, from line {other[0]}"
+        yield "Left out", f"{counted(len(other), 'line')} of other text, from line {other[0]}"
 
 
 def _extent(comparison: Comparison) -> str:
     whole = f" of the report's {comparison.our_figures:,}" if comparison.figures < comparison.our_figures else ""
-    return f"{_counted(comparison.figures, 'figure')}{whole} ({', '.join(comparison.parts) or 'no part of a report'})"
+    parts = ", ".join(comparison.parts) or "no part of a report"
+    return f"{counted(comparison.figures, 'figure')}{whole} ({parts})"
+
+
+class _WordPair(NamedTuple):
+    """A word of the paste and the one of ours that is shown under it. Either may be empty."""
+
+    pasted: str
+    computed: str
+    differs: bool
+
+    @property
+    def width(self) -> int:
+        return max(len(self.pasted), len(self.computed))
 
 
 def _difference_lines(difference: Difference, in_colour: bool) -> Iterator[str]:
-    """The two lines word over word, from shortly before the first that differs."""
-    sides = (difference.pasted, difference.computed)
-    words, own = (_words(text, difference.figures() == []) for text in sides)
-    columns = list(zip_longest(words, own, fillvalue=""))
-    unequal = [key(one) != key(other) or len(columns) == 1 for one, other in columns]
-    widths = [max(map(len, column)) for column in columns]
-    first = unequal.index(True) if True in unequal else 0
-    start = max(first - 2, 0) if sum(widths[: first + 1]) + first > _WIDEST else 0
-    rows, marks = ["... " * bool(start)] * 2, "    " * bool(start)
-    for column, width, differs in zip(columns[start:], widths[start:], unequal[start:], strict=True):
+    """The two lines word over word. Those that differ are coloured or, without colour, marked in a third line."""
+    pasted, computed, marks = _word_rows(_word_pairs(difference), in_colour)
+    label = "paste" if difference.line is None else f"line {difference.line}"
+    yield _labelled(label, "(no such line)" if difference.pasted is None else pasted)
+    yield _labelled("wekaclust", "(no such line)" if difference.computed is None else computed)
+    has_both = difference.pasted is not None and difference.computed is not None
+    if has_both and "^" in marks and not in_colour:
+        yield _labelled("", marks)
+
+
+def _labelled(label: str, row: str) -> str:
+    return f"  {label:>11} | {row}".rstrip()
+
+
+def _word_pairs(difference: Difference) -> list[_WordPair]:
+    only_spaces_differ = difference.figures() == []
+    pasted = _words(difference.pasted, only_spaces_differ)
+    computed = _words(difference.computed, only_spaces_differ)
+    is_one_word = max(len(pasted), len(computed)) == 1
+    return [
+        _WordPair(one, other, is_one_word or key(one) != key(other))
+        for one, other in zip_longest(pasted, computed, fillvalue="")
+    ]
+
+
+def _word_rows(pairs: list[_WordPair], in_colour: bool) -> tuple[str, str, str]:
+    """The paste's words, ours, and the marks under them. Long lines start shortly before the first difference."""
+    first = next((place for place, pair in enumerate(pairs) if pair.differs), 0)
+    end_of_first = sum(pair.width for pair in pairs[: first + 1]) + first
+    start = max(first - 2, 0) if end_of_first > _WIDEST else 0
+    pasted = computed = "... " if start else ""
+    marks = " " * len(pasted)
+    for pair in pairs[start:]:
         if len(marks) > _WIDEST:
-            rows = [f"{row}..." for row in rows]
-            break
-        for side, colour in enumerate((_RED, _GREEN)):
-            rows[side] += _painted(column[side], colour, in_colour and differs) + " " * (width + 1 - len(column[side]))
-        marks += ("^" if differs else " ") * width + " "
-    labels = ("paste" if difference.line is None else f"line {difference.line}", "wekaclust")
-    for label, row, text in zip(labels, rows, sides, strict=True):
-        yield f"  {label:>11} | {'(no such line)' if text is None else row}".rstrip()
-    if None not in sides and "^" in marks and not in_colour:
-        yield f"  {'':>11} | {marks}".rstrip()
+            return f"{pasted}...", f"{computed}...", marks
+        is_painted = in_colour and pair.differs
+        pasted += _painted(pair.pasted, _RED, is_painted) + " " * (pair.width + 1 - len(pair.pasted))
+        computed += _painted(pair.computed, _GREEN, is_painted) + " " * (pair.width + 1 - len(pair.computed))
+        mark = "^" if pair.differs else " "
+        marks += mark * pair.width + " "
+    return pasted, computed, marks
 
 
 def _words(text: str | None, shows_spaces: bool) -> list[str]:
+    """The words of a line. To show its spaces, it is one quoted word."""
     if text is None:
         return []
     if shows_spaces:
         return [repr(text[: 3 * _WIDEST])]
-    # A Newick tree is one long word.
-    words = (piece for word in text.split() for piece in (word.split(",") if len(word) > _WIDEST // 2 else [word]))
+    words = []
+    for word in text.split():
+        if len(word) > _WIDEST // 2:  # such as a Newick tree, which has no spaces
+            words += word.split(",")
+        else:
+            words.append(word)
     return [printable(word if len(word) <= _WIDEST else f"{word[:_WIDEST]}...") for word in words]
 
 
 def _painted(text: str, colour: int, in_colour: bool) -> str:
     return f"\x1b[1;{colour}m{text}\x1b[0m" if in_colour and text else text
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -18,6 +18,7 @@ _REWORDINGS = [
         (r"^(Test\s+mode:\s*user\s+supplied\s+test\s+set):\s*size\s+unknown.*", ""),
     )
 ]
+# How those lines begin, so that most lines are spared the patterns.
 _REWORDED_STARTS = ("Final", "Initial", "Unclustered", "DBScan", "Index", "Distance", "T")
 
 
@@ -36,18 +37,23 @@ def has_old_centroids(paste: Paste) -> bool:
 
 
 def has_mean_mode(paste: Paste) -> bool:
+    """Whether this is SimpleKMeans of Weka 3.5 or earlier, which lists each centroid on a line."""
     return bool(paste.find("Mean/Mode:"))
 
 
 def in_mean_mode_layout(report: str, model: Model) -> str:
-    """With the table of SimpleKMeans -V turned into the lines of Weka 3.5: two for each cluster."""
+    """The report with the table of SimpleKMeans -V turned into the lines of Weka 3.5: two for each cluster."""
     table = re.search(r"(?s)Final cluster centroids:\n.*?\n\n\n", report)
-    if not table or (centres := model.centre_values()) is None:
+    if not table:
         return report
-    spreads = [line.replace("+/-", " ").split() for line in table[0].split("\n") if re.match(r" +(\+/-|--)", line)]
+    centres = model.centre_values()
+    if centres is None:
+        return report
+    spread_lines = [line for line in table[0].split("\n") if re.match(r" +(\+/-|--)", line)]
+    spreads = [line.replace("+/-", " ").split() for line in spread_lines]  # for each numeric attribute
     lines = ["Cluster centroids:"]
     for cluster, centre in enumerate(model.by_attribute(centres)):
-        own = (row[cluster + 1] for row in spreads)
+        own = (row[cluster + 1] for row in spreads)  # the first column is of the full data
         values = [value if isinstance(value, str) else fixed(value, 4) for value in centre.values()]
         deviations = ["N/A" if attribute.labels else next(own, "") for attribute in model.attributes]
         lines += [f"Cluster {cluster}", f"Mean/Mode: {' '.join(values)}", f"Std Devs: {' '.join(deviations)}"]

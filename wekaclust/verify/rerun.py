@@ -14,16 +14,18 @@ from wekaclust.fitting.base import Clusterer
 from wekaclust.progress import note
 from wekaclust.report import command_line as layout
 from wekaclust.report.explorer import render
+from wekaclust.verify.cleaning import single_spaced, without_spaces
 from wekaclust.verify.paste import Paste
-from wekaclust.verify.relation import Prepared, preparations, split_relation
+from wekaclust.verify.relation import Prepared, original_name, preparations
 from wekaclust.verify.releases import has_mean_mode, in_mean_mode_layout
 from wekaclust.verify.untrusted import pasted_scheme
 
+# In a relation's name: a Remove without options, and then another Remove.
 _EMPTY_REMOVE = ".Remove-weka.filters.unsupervised.attribute.Remove-R"
 
 
 class Given(NamedTuple):
-    """From the user, who is trusted. All but the data counts only where the paste is silent."""
+    """What the user gave on the command line, which is trusted. The options count only where the paste is silent."""
 
     data: Dataset
     test: Dataset | None
@@ -48,14 +50,15 @@ def reruns(paste: Paste, given: Given) -> Iterator[Rerun]:
     for prepared in preparations(paste, given.data, given.test):
         data = _named_as_pasted(prepared.data, paste)
         mode = _mode(paste, given, data.without_index(), prepared.test)
-        if is_command_line and _trains_row_by_row(scheme):
-            yield Rerun(scheme, prepared, _command_line_report(scheme, data, mode, paste, given.fold_seed, False))
+        if not is_command_line:
+            yield Rerun(scheme, prepared, _explorer_report(scheme, data, mode, paste))
+        # A model's text alone may be from either, and Weka's command line trains some schemes row by row.
+        if (is_command_line or not is_explorer) and _trains_row_by_row(scheme):
+            report = _command_line_report(scheme, data, mode, paste, given.fold_seed, in_batch=False)
+            yield Rerun(scheme, prepared, report)
         if is_command_line:
-            yield Rerun(scheme, prepared, _command_line_report(scheme, data, mode, paste, given.fold_seed, True))
-            continue
-        yield Rerun(scheme, prepared, _explorer_report(scheme, data, mode, paste))
-        if not is_explorer and _trains_row_by_row(scheme):
-            yield Rerun(scheme, prepared, _command_line_report(scheme, data, mode, paste, given.fold_seed, False))
+            report = _command_line_report(scheme, data, mode, paste, given.fold_seed, in_batch=True)
+            yield Rerun(scheme, prepared, report)
 
 
 def _scheme(paste: Paste, given: Given) -> Clusterer:
@@ -80,54 +83,73 @@ def _trains_row_by_row(scheme: Clusterer) -> bool:
 
 
 def _named_as_pasted(data: Dataset, paste: Paste) -> Dataset:
-    """A name is no result, and that of a CSV file changes with the file's. FilteredClusterer prints it."""
-    is_same = "".join(paste.relation.split()) in ("", "".join(data.relation.split()))
-    if not is_same and (name := split_relation(paste.relation)[0]) != (own := split_relation(data.relation)[0]):
+    """The data under the paste's relation name, which FilteredClusterer prints.
+
+    A name is no result, and that of a CSV file changes with the file's, so another name gets only a note.
+    """
+    if without_spaces(paste.relation) in ("", without_spaces(data.relation)):
+        return data
+    name = original_name(paste.relation)
+    own = original_name(data.relation)
+    if name != own:
         note(f"a paste calls its data {name[:60]!r}, and the file calls it {own[:60]!r}.")
-    return data if is_same else replace(data, relation=paste.relation)
+    return replace(data, relation=paste.relation)
 
 
 def _mode(paste: Paste, given: Given, data: Dataset, test: Dataset | None) -> modes.Mode:
-    stated = paste.value("Test mode")
+    """The test mode and the ignored attributes, from the paste or, where it is silent, from the user's options."""
     if paste.lists_attributes:
         ignored = _columns_named(paste.fields.get("Ignored", []), data)
     else:
         ignored = find_columns(given.ignore, data.names, "--ignore")
-    split = class_column = None
+    stated = paste.value("Test mode")
+    split = None
+    class_column = None
     if stated.startswith("user") or paste.find("=== (?:Evaluation on test set|Clustering stats for testing)"):
         if test is None:
             raise OptionError("it was evaluated on a supplied test set. Name that file with -T.")
     elif percent := re.match(r"split ([0-9]{1,3})(?:\.0)? ?%", stated):
-        test, split = None, int(percent[1])
+        test = None
+        split = int(percent[1])
     elif stated.startswith("Classes") or paste.find("Class attribute:"):
-        test, class_column = None, _class_column(paste, given, data, ignored)
+        test = None
+        class_column = _class_column(paste, given, data, ignored)
     elif stated:
         test = None
     elif given.class_attribute is not None:
         class_column = find_column(given.class_attribute, data.names, "-c")
-    elif (split := given.split) is None and paste.find("=== Model and evaluation on test split"):
+    elif given.split is not None:
+        split = given.split
+    elif paste.find("=== Model and evaluation on test split"):
         raise OptionError("it was evaluated on a split, but does not say which. Give the percentage with --split.")
-    # A class that was also ignored leaves one more Remove in the name that FilteredClusterer prints.
+    # The Explorer lists the class as ignored in any case. One that the user ignored as well leaves one more Remove in
+    # the name that FilteredClusterer prints.
     if class_column in ignored and _EMPTY_REMOVE not in "".join(line.text for line in paste.body):
         ignored = [column for column in ignored if column != class_column]
     return modes.Mode(test, split, class_column, tuple(ignored))
 
 
 def _class_column(paste: Paste, given: Given, data: Dataset, ignored: list[int]) -> int | None:
-    """A paste that is cut short does not tell its class from what else it ignored, but then nothing depends on it."""
-    if (line := paste.find("Class attribute:(.*)")) and (named := _columns_named([line[1]], data)):
+    """The class that the paste names, or that of -c, or else a guess.
+
+    A paste that is cut short does not tell its class from what else it ignored, but then nothing depends on it.
+    """
+    line = paste.find("Class attribute:(.*)")
+    named = _columns_named([line[1]], data) if line else []
+    if named:
         return named[0]
     if given.class_attribute is not None:
         return find_column(given.class_attribute, data.names, "-c")
     nominal = data.columns_of(NOMINAL)
-    return max(set(ignored).intersection(nominal) or nominal, default=None)
+    candidates = set(ignored).intersection(nominal) or nominal
+    return max(candidates, default=None)
 
 
 def _columns_named(lines: list[str], data: Dataset) -> list[int]:
-    """A name that the data lacks is left for the comparison to show."""
-    by_name = {" ".join(name.split()): column for column, name in enumerate(data.names)}
+    """The columns whose names these lines have. A name that the data lacks is left for the comparison to show."""
+    by_name = {single_spaced(name): column for column, name in enumerate(data.names)}
     columns = set()
-    for text in (" ".join(line.split()) for line in lines):
+    for text in map(single_spaced, lines):
         if text in by_name:
             columns.add(by_name[text])
             continue
@@ -139,9 +161,10 @@ def _columns_named(lines: list[str], data: Dataset) -> list[int]:
 
 
 def _explorer_report(scheme: Clusterer, data: Dataset, mode: modes.Mode, paste: Paste) -> str:
-    is_oldest = False
-    if isinstance(scheme, SimpleKMeans) and (is_oldest := has_mean_mode(paste)):
-        scheme = replace(scheme, show_spread=True)
+    is_oldest_layout = False
+    if isinstance(scheme, SimpleKMeans) and has_mean_mode(paste):
+        is_oldest_layout = True
+        scheme = replace(scheme, show_spread=True)  # that layout always has the standard deviations
     run = modes.run(
         scheme,
         data,
@@ -151,8 +174,9 @@ def _explorer_report(scheme: Clusterer, data: Dataset, mode: modes.Mode, paste: 
         ignore=[column + 1 for column in mode.ignored],
     )
     report = render(run)
-    for fit in run.fits if is_oldest else ():
-        report = in_mean_mode_layout(report, fit.model)
+    if is_oldest_layout:
+        for fit in run.fits:
+            report = in_mean_mode_layout(report, fit.model)
     return report
 
 
@@ -168,7 +192,9 @@ def _command_line_report(
         return layout.classes_text(trained.model, trained.evaluation()) + "\n"
     test = None if mode.test is None else trained.test_evaluation(mode.test)
     report = layout.statistics_text(trained.model, trained.evaluation(), test)
-    if scheme.has_density and (line := paste.find("([0-9]{1,9}) fold CV")) and (folds := int(line[1])) > 1:
+    line = paste.find("([0-9]{1,9}) fold CV")
+    folds = int(line[1]) if line else 0
+    if scheme.has_density and folds > 1:
         likelihood = command_line.cross_validated_likelihood(scheme, trained.rows, folds, fold_seed)
         report += layout.cross_validation_text(folds, likelihood)
     return report + "\n"
