@@ -1,4 +1,4 @@
-"""MakeDensityBasedClusterer."""
+"""MakeDensityBasedClusterer, which turns the hard clusters of any clusterer into a mixture."""
 
 import math
 from dataclasses import dataclass, replace
@@ -15,13 +15,10 @@ from wekaclust.errors import DataError
 from wekaclust.filters.base import unchecked_option
 from wekaclust.filters.replace_missing import Filling, ReplaceMissingValues
 from wekaclust.fitting.base import UNCLUSTERED, Clusterer, Geometry, Model
-from wekaclust.fitting.checks import (
-    USES_WEIGHTS,
-    Needs,
-)
+from wekaclust.fitting.checks import USES_WEIGHTS, Needs
 from wekaclust.fitting.densities import Densities, DensityModel
 from wekaclust.fitting.densities_text import density_blocks
-from wekaclust.fitting.preparation import prepare
+from wekaclust.fitting.preparation import Training, prepare
 from wekaclust.scheme.base import wrapped_option
 from wekaclust.scheme.options import debug_option, option
 
@@ -31,7 +28,12 @@ class MakeDensityBasedClusterer(Clusterer):
     """Fit normal and nominal densities to the clusters of another clusterer, which gives it a log likelihood."""
 
     has_density = True
-    min_deviation: float = option("-M", 1e-6, "A deviation that falls to this is reset to that of all the rows.")
+    min_deviation: float = option(
+        "-M",
+        1e-6,
+        "Least standard deviation in a cluster. One that falls to this is replaced by that of all the rows. "
+        "Lower it for attributes in very small units.",
+    )
     clusterer: Clusterer = wrapped_option("SimpleKMeans")
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
@@ -39,24 +41,32 @@ class MakeDensityBasedClusterer(Clusterer):
     def option_words(self) -> list[str]:
         """Weka prints its two switches after the wrapped scheme's options."""
         words = super().option_words()
-        end = words.index("--")
-        return [*words[:4], *words[end:], *words[4:end]]
+        wrapped_at = words.index("--")
+        with_values = words[:4]  # -M and -W
+        switches = words[4:wrapped_at]
+        return with_values + words[wrapped_at:] + switches
 
     def needs(self) -> Needs:
         return Needs((NUMERIC, NOMINAL, DATE), USES_WEIGHTS, self.unchecked, squares=True, deviations=True)
 
     def fit(self, data: Dataset) -> "DensityBasedModel":
-        prepare(self, data)
-        filling, rows = ReplaceMissingValues().fit(data)
-        assert isinstance(filling, Filling)
+        training = prepare(self, data)
+        rows = _rows_for_wrapped_scheme(training)
         inner = self.clusterer.fit(rows)
         if unclustered := np.count_nonzero(inner.labels == UNCLUSTERED):
             raise DataError(
                 f"{self.name} needs a cluster for every row, but {inner.scheme.name} left {unclustered} unclustered."
             )
         densities = self._densities(rows, Groups.of(inner.labels, inner.cluster_count))
-        scheme, labels = replace(self, clusterer=inner.scheme), densities.score(rows).labels
-        return DensityBasedModel(scheme, data.attributes, inner.cluster_count, labels, densities, filling.fills, inner)
+        return DensityBasedModel(
+            scheme=replace(self, clusterer=inner.scheme),
+            attributes=data.attributes,
+            cluster_count=inner.cluster_count,
+            labels=densities.score(rows).labels,
+            densities=densities,
+            fills=training.fills,
+            inner=inner,
+        )
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         assert isinstance(first, DensityBasedModel)
@@ -64,17 +74,24 @@ class MakeDensityBasedClusterer(Clusterer):
         return self.clusterer.inherits_in_weka(first.inner, second.inner)
 
     def _densities(self, rows: Dataset, groups: Groups) -> Densities:
+        """Maximum-likelihood estimates for each cluster. An empty one gets the widest density there is, as in Weka."""
         totals = tally(rows, groups)
-        is_empty = totals.sizes[:, None] <= 0
+        sizes = totals.sizes[:, None]
+        is_empty = sizes <= 0
         means = np.where(is_empty, 0, totals.centres())
-        spread = np.sqrt(_squared_errors(rows, groups, means) / np.where(is_empty, 1, totals.sizes[:, None]))
-        least, overall = self.min_deviation, deviations(rows)[0]
-        spread = np.where(spread <= least, np.where(overall <= least, least, overall), spread)
+        variances = _squared_errors(rows, groups, means) / np.where(is_empty, 1, sizes)
+
+        least = self.min_deviation
+        overall_deviations = deviations(rows)[0]
+        replacements = np.where(overall_deviations <= least, least, overall_deviations)
+        spread = np.sqrt(variances)
+        spread = np.where(spread <= least, replacements, spread)
         spread = np.where(is_empty, LARGEST_DOUBLE, spread)
         if not (spread[:, rows.columns_of(*NUMBER_KINDS)] > 0).all():
             raise DataError(f"{self.name}: a deviation is 0. Raise -M from {least:g}.")
         priors = (1 + totals.sizes) / ordered_sum(1 + totals.sizes)
-        return Densities.of_clusters(rows, totals, priors, means, spread, 0.5 * math.log(2 * math.pi))
+        log_root_two_pi = 0.5 * math.log(2 * math.pi)
+        return Densities.of_clusters(rows, totals, priors, means, spread, log_root_two_pi)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +106,9 @@ class DensityBasedModel(DensityModel):
         return {attribute.name for attribute in self.attributes}
 
     def geometry(self, training: Dataset, data: Dataset) -> Geometry:
-        return self.inner.geometry(self.fills.apply(training), self.fills.apply(data))._replace(centres=None)
+        """Without the wrapped model's centres, since the densities may put a row in another cluster than it did."""
+        geometry = self.inner.geometry(self.fills.apply(training), self.fills.apply(data))
+        return geometry._replace(centres=None)
 
     def parameters(self) -> dict[str, Any]:
         return super().parameters() | {"wrapped": self.inner}
@@ -101,7 +120,15 @@ class DensityBasedModel(DensityModel):
         )
 
 
+def _rows_for_wrapped_scheme(training: Training) -> Dataset:
+    """The filled rows. Weka fills them with a filter, whose name joins the relation's, and a model may print that."""
+    replace_missing = ReplaceMissingValues()
+    filling = Filling(replace_missing, training.fills)
+    return replace_missing.fitted(filling, training.filled).rows
+
+
 def _squared_errors(rows: Dataset, groups: Groups, means: Floats) -> Floats:
+    """Clusters x attributes: the weighted sum of squared differences from the cluster's mean."""
     errors = means[groups.labels] - rows.values
     errors *= rows.weights[:, None] * errors
     return tally(Dataset.from_array(errors), groups).sums
