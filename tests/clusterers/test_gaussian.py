@@ -18,7 +18,10 @@ every_kind = pytest.mark.parametrize("kind", KINDS)
 
 def fit(options, data, start=None):
     rows = data if isinstance(data, Dataset) else Dataset.from_array(data)
-    return wekaclust.parse(["GaussianMixture", *options.split(), *(["-start", str(start)] if start else [])]).fit(rows)
+    words = ["GaussianMixture", *options.split()]
+    if start:
+        words += ["-start", str(start)]
+    return wekaclust.parse(words).fit(rows)
 
 
 def blobs(count, width=3):
@@ -28,14 +31,16 @@ def blobs(count, width=3):
 
 
 def unit_start(kind, values):
-    form, width = Form(kind, 1e-6), values.shape[1]
+    form = Form(kind, 1e-6)
+    width = values.shape[1]
     covariances = np.ones(form.shape(3, width)) * (np.eye(width) if form.has_correlations else 1)
     return Parameters.of(form, np.full(3, 1 / 3), values[:3], covariances)
 
 
 def start_file(folder, start, **changes):
     fields = {name: getattr(start, name).tolist() for name in ("weights", "means", "covariances")}
-    (path := folder / "start.json").write_text(json.dumps(fields | changes))
+    path = folder / "start.json"
+    path.write_text(json.dumps(fields | changes))
     return path
 
 
@@ -92,10 +97,12 @@ def test_engytime():
 
 
 def test_the_lowest_bic_is_chosen_and_the_table_printed():
-    model = fit("-max 5", values := blobs(300))
+    values = blobs(300)
+    model = fit("-max 5", values)
+    fixed = fit("-N 3", values)
     assert [trial.clusters for trial in model.trials] == [1, 2, 3, 4, 5]
     assert model.trials[2].bic == min(trial.bic for trial in model.trials)
-    assert_same(model.mixture, (fixed := fit("-N 3", values)).mixture, 0)
+    assert_same(model.mixture, fixed.mixture, 0)
     assert "Number of clusters selected by BIC: 3\n" in model.describe()
     assert all(f" {trial.bic:.4f}\n" in model.describe() for trial in model.trials)
     assert "selected" not in fixed.describe()
@@ -106,13 +113,15 @@ def test_statistics_add_up_over_any_split(kind):
     rows = Dataset.from_array(blobs(500), weights=np.arange(500) % 4)
     start = unit_start(kind, rows.values)
     parts = [rows.take(part) for part in np.split(np.arange(500), [0, 1, 170])]
-    added, whole = reduce(Statistics.plus, map(partial(steps.statistics, start), parts)), steps.statistics(start, rows)
+    added = reduce(Statistics.plus, [steps.statistics(start, part) for part in parts])
+    whole = steps.statistics(start, rows)
     assert added.log_likelihood == pytest.approx(whole.log_likelihood, rel=1e-12)
     assert_same(steps.update(added), steps.update(whole), 1e-12)
 
 
 def test_threads_change_no_bit(threads):
-    rows, models = Dataset.from_array(blobs(12_000, 30)), []
+    rows = Dataset.from_array(blobs(12_000, 30))
+    models = []
     for count in (1, 3):
         threads(count)
         models.append(fit("-N 3 -I 3 -init random", rows))
@@ -122,8 +131,10 @@ def test_threads_change_no_bit(threads):
 
 @every_kind
 def test_timestamps_keep_their_variance(kind):
-    values, shift = (blobs(300) * 64).round() / 64, np.array([1.7e12, 0, 0])  # the shift is then exact
-    near, far = (fit(f"-N 3 -C {kind}", each) for each in (values, values + shift))
+    values = (blobs(300) * 64).round() / 64  # so that the shift is exact
+    shift = np.array([1.7e12, 0, 0])
+    near = fit(f"-N 3 -C {kind}", values)
+    far = fit(f"-N 3 -C {kind}", values + shift)
     assert np.array_equal(near.labels, far.labels)
     assert_same(near.mixture, far.mixture._replace(means=far.mixture.means - shift), 1e-3)
 
@@ -140,7 +151,8 @@ def test_copied_and_constant_attributes_of_large_values(kind, options):
 
 @every_kind
 def test_a_weight_counts_as_so_many_rows(kind, tmp_path):
-    values, weights = blobs(90), np.arange(90) % 4
+    values = blobs(90)
+    weights = np.arange(90) % 4
     start = start_file(tmp_path, unit_start(kind, values))
     weighted = fit(f"-C {kind}", Dataset.from_array(values, weights=weights), start)
     repeated = fit(f"-C {kind}", values.repeat(weights, axis=0), start)
@@ -154,8 +166,9 @@ def test_missing_values_become_the_training_mean():
     filled = np.where(np.isnan(values), np.nanmean(values, axis=0), values)
     model = fit("-N 3", values)
     assert_same(model.mixture, fit("-N 3", filled).mixture)
-    scores = (model.score(Dataset.from_array(each[5:6])).log_densities for each in (values, filled))
-    assert next(scores) == pytest.approx(next(scores))
+    with_missing = model.score(Dataset.from_array(values[5:6]))
+    with_mean = model.score(Dataset.from_array(filled[5:6]))
+    assert with_missing.log_densities == pytest.approx(with_mean.log_densities)
 
 
 def test_a_row_too_far_out_for_a_density_is_unclustered():
@@ -164,7 +177,8 @@ def test_a_row_too_far_out_for_a_density_is_unclustered():
 
 
 def test_a_cluster_without_rows_stays_empty(tmp_path):
-    start = unit_start("full", values := blobs(60))
+    values = blobs(60)
+    start = unit_start("full", values)
     path = start_file(tmp_path, start, means=[[0] * 3, [9] * 3, [1e4] * 3])
     found = fit("", values, path).mixture
     assert (found.weights[2], found.means[2, 0]) == (0, 1e4)
@@ -188,9 +202,12 @@ def test_doubtful_fits_are_noted(options, values, expected):
 
 @every_kind
 def test_a_json_report_is_a_start_and_a_saved_model_applies(kind, tmp_path):
-    command, saved, start = (f"GaussianMixture -C {kind} --ignore class -t", IRIS), tmp_path / "model", tmp_path / "a"
+    command = (f"GaussianMixture -C {kind} --ignore class -t", IRIS)
+    saved = tmp_path / "model"
+    start = tmp_path / "a"
     start.write_text(report(*command, "-N 3 --json --save-model", saved))
-    first, second = json.loads(start.read_text()), json.loads(report(*command, "--json -start", start))
+    first = json.loads(start.read_text())
+    second = json.loads(report(*command, "--json -start", start))
     assert second["model"]["iterations"] == 2 < first["model"]["iterations"]
     assert second["model"]["bic"] == pytest.approx(first["model"]["bic"], abs=1e-3)
     assert json.loads(report("apply", saved, "-T", IRIS, "--json"))["clusters"] == first["clusters"]
@@ -215,7 +232,8 @@ def test_bad_starts_are_refused(changes, expected, tmp_path):
 
 
 def test_other_refusals(tmp_path):
-    message, path = partial(refusal, "GaussianMixture -c last -t"), tmp_path / "start.json"
+    message = partial(refusal, "GaussianMixture -c last -t")
+    path = tmp_path / "start.json"
     assert "nominal attribute 'outlook' or 1 more. Use EM" in message(WEATHER)
     assert "-N must be at least 1" in message(IRIS, "-N 0")
     assert str(path) in message(IRIS, "-start", path)

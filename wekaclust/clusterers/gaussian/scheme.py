@@ -1,7 +1,7 @@
-"""GaussianMixture."""
+"""The GaussianMixture scheme and its model, with the choice of the number of clusters by BIC."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,33 +9,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.gaussian import starts, steps
-from wekaclust.clusterers.gaussian.steps import FULL, KINDS, TIED, Form, Outcome, Parameters
+from wekaclust.clusterers.gaussian import starts, steps, text
+from wekaclust.clusterers.gaussian.start_file import read_start
+from wekaclust.clusterers.gaussian.steps import FULL, KINDS, TIED, Form, Parameters
 from wekaclust.compat.numbers import fixed
-from wekaclust.compat.text import left, length, right
 from wekaclust.data.dataset import NOMINAL, NUMBER_KINDS, Dataset
 from wekaclust.errors import DataError, OptionError, ignore_advice, shown
 from wekaclust.filters.missing import Fills
 from wekaclust.fitting.base import Assignment, Clusterer, Model
-from wekaclust.fitting.checks import (
-    USES_WEIGHTS,
-    Needs,
-)
+from wekaclust.fitting.checks import USES_WEIGHTS, Needs
 from wekaclust.fitting.preparation import prepare
 from wekaclust.geometry.distances import Distance, EuclideanDistance
 from wekaclust.memory import require_memory
 from wekaclust.progress import note
 from wekaclust.scheme.options import option, seed_option
 
-KMEANS, RANDOM = "kmeans", "random"
-_MOST_ATTRIBUTES_PRINTED = 20  # of a covariance matrix
+KMEANS = "kmeans"
+RANDOM = "random"
 
 
-class Trial(NamedTuple):
-    """How well one number of clusters did."""
+class Candidate(NamedTuple):
+    """A number of clusters that was tried, and how well its mixture fitted."""
 
     clusters: int
-    log_likelihood: float  # in total
+    log_likelihood: float  # summed over the rows
     free_parameters: int
     bic: float
 
@@ -50,18 +47,45 @@ class GaussianMixture(Clusterer):
 
     has_density = True
     clusters: int = option("-N", -1, "Number of clusters, or -1 to choose it by BIC.", minimum=-1)
-    max_clusters: int = option("-max", 9, "Most clusters to try without -N.", minimum=1)
+    max_clusters: int = option(
+        "-max", 9, "Most clusters to try without -N. Raise it if BIC picks this many.", minimum=1
+    )
     covariance: str = option(
-        "-C", FULL, "Covariances: a matrix each, one for all, variances only, or one variance each.", choices=KINDS
+        "-C",
+        FULL,
+        "Shape of the clusters: a covariance matrix for each (full), one matrix for all (tied), no correlations "
+        "(diagonal), or one variance for each (spherical). The simpler shapes need fewer rows.",
+        choices=KINDS,
     )
-    ridge: float = option("-R", 1e-6, "Added to every variance.", above=0, maximum=1e15)
-    init: str = option("-init", KMEANS, "Start from k-means or from random responsibilities.", choices=(KMEANS, RANDOM))
-    kmeans_runs: int = option("-K", 5, "Runs of k-means to start from the best of.", minimum=1)
+    ridge: float = option(
+        "-R",
+        1e-6,
+        "Added to every variance, so that no cluster shrinks to a point. Lower it for attributes in very small units.",
+        above=0,
+        maximum=1e15,
+    )
+    init: str = option(
+        "-init",
+        KMEANS,
+        "Start from k-means, or from random shares of the rows in the clusters, which may lead to another optimum.",
+        choices=(KMEANS, RANDOM),
+    )
+    kmeans_runs: int = option(
+        "-K", 5, "Runs of k-means, of which the best is the start. More make a poor start less likely.", minimum=1
+    )
     start_file: str = option(
-        "-start", "", "Start from the weights, means and covariances in this JSON file instead.", placeholder="FILE"
+        "-start",
+        "",
+        "Start from the weights, means and covariances in this file, as --json writes them, to continue a fit.",
+        placeholder="FILE",
     )
-    max_iterations: int = option("-I", 500, "Most iterations.", minimum=1)
-    least_gain: float = option("-ll-iter", 1e-6, "Gain in log likelihood per row needed to go on iterating.", minimum=0)
+    max_iterations: int = option("-I", 500, "Most iterations. Raise it if the fit has not converged.", minimum=1)
+    least_gain: float = option(
+        "-ll-iter",
+        1e-6,
+        "Gain in log likelihood per row needed to go on iterating. Raise it for a quicker, rougher fit.",
+        minimum=0,
+    )
     seed: int = seed_option(1)
 
     def __post_init__(self) -> None:
@@ -74,7 +98,8 @@ class GaussianMixture(Clusterer):
         return Form(self.covariance, self.ridge)
 
     def files(self) -> tuple[list[str], list[str]]:
-        return [self.start_file] * bool(self.start_file), []
+        files_read = [self.start_file] if self.start_file else []
+        return files_read, []
 
     def own_distance(self) -> Distance:
         return EuclideanDistance(raw=True)
@@ -83,31 +108,37 @@ class GaussianMixture(Clusterer):
         return Needs(NUMBER_KINDS, USES_WEIGHTS, squares=True, deviations=True)
 
     def fit(self, data: Dataset) -> "GaussianModel":
-        self.check(data)
+        self._refuse_nominal(data)
         training = prepare(self, data)
-        fills = training.fills
         filled = training.filled
-        rows = filled.derived(_without_weightless) if data.is_weighted else filled
-        fits = [self._fit_from(start, rows) for start in self._starts(rows)]
-        trial, (mixture, iterations, is_converged) = min(fits, key=lambda fit: fit[0].bic)
+        rows = filled.derived(_without_zero_weights) if data.is_weighted else filled
+        outcomes = []
+        candidates = []
+        for start in self._starts(rows):
+            outcome = steps.converge(start, rows, self.least_gain, self.max_iterations)
+            outcomes.append(outcome)
+            candidates.append(_candidate(outcome.parameters, rows))
+        chosen = _lowest_bic(candidates)
+        mixture, iterations, is_converged = outcomes[candidates.index(chosen)]
         model = GaussianModel(
             scheme=self,
             attributes=data.attributes,
-            cluster_count=trial.clusters,
+            cluster_count=chosen.clusters,
             labels=filled.by_row(lambda part: steps.assignment(mixture, part).labels),
             mixture=mixture,
-            fills=fills,
+            fills=training.fills,
             iterations=iterations,
             is_converged=is_converged,
-            trials=tuple(each for each, _ in fits),
+            trials=tuple(candidates),
         )
         self._note_doubts(model, rows)
         return model
 
     def check_for_parts(self) -> None:
-        """Every option serves."""
+        """Nothing is refused: all its options work on rows that are kept in parts."""
 
-    def check(self, data: Dataset) -> None:
+    def _refuse_nominal(self, data: Dataset) -> None:
+        """`prepare` would refuse them too, but without pointing to EM."""
         if nominal := [data.names[column] for column in data.columns_of(NOMINAL)]:
             others = f" or {len(nominal) - 1} more" if len(nominal) > 1 else ""
             raise DataError(
@@ -116,40 +147,44 @@ class GaussianMixture(Clusterer):
             )
 
     def _starts(self, rows: Dataset) -> Iterator[Parameters]:
-        """One for each number of clusters to try."""
+        """The first parameters for each number of clusters to try."""
         if self.start_file:
-            start = starts.from_file(self.form, rows, self.start_file)
-            if self.clusters not in (-1, given := len(start.weights)):
-                raise DataError(f"{self.start_file} holds {given} clusters, but -N is {self.clusters}. Leave -N out.")
-            self._require_memory(rows, given)
-            yield start
+            yield self._start_from_file(rows)
             return
-        most = min(self.clusters if self.clusters > 0 else self.max_clusters, len(rows))
+        is_given = self.clusters > 0
+        most = min(self.clusters if is_given else self.max_clusters, len(rows))
+        fewest = most if is_given else 1
         self._require_memory(rows, most)
-        filled = 0
-        for clusters in [most] if self.clusters > 0 else range(1, most + 1):
-            if clusters == 1:
-                start = steps.from_responsibilities(self.form, rows, lambda part, _: np.ones((1, len(part))))
-            elif self.init == RANDOM:
-                start = starts.from_random(self.form, rows, clusters, self.seed)
-            else:
-                start = starts.from_kmeans(self.form, rows, clusters, range(self.seed, self.seed + self.kmeans_runs))
-            if len(start.weights) <= filled:  # the distinct rows have run out
+        previous_count = 0
+        for clusters in range(fewest, most + 1):
+            start = self._start_from_rows(rows, clusters)
+            if len(start.weights) <= previous_count:  # the distinct rows have run out
                 return
-            filled = len(start.weights)
+            previous_count = len(start.weights)
             yield start
 
+    def _start_from_file(self, rows: Dataset) -> Parameters:
+        start = read_start(self.form, rows, self.start_file)
+        clusters = len(start.weights)
+        if self.clusters not in (-1, clusters):
+            raise DataError(f"{self.start_file} holds {clusters} clusters, but -N is {self.clusters}. Leave -N out.")
+        self._require_memory(rows, clusters)
+        return start
+
+    def _start_from_rows(self, rows: Dataset, clusters: int) -> Parameters:
+        if clusters == 1:
+            return starts.one_cluster(self.form, rows)
+        if self.init == RANDOM:
+            return starts.from_random(self.form, rows, clusters, self.seed)
+        seeds = range(self.seed, self.seed + self.kmeans_runs)
+        return starts.from_kmeans(self.form, rows, clusters, seeds)
+
     def _require_memory(self, rows: Dataset, clusters: int) -> None:
-        count, width = max(rows.part_sizes()), len(rows.attributes)
+        count = max(rows.part_sizes())
+        width = len(rows.attributes)
         purpose = f"a mixture of {clusters:,} clusters on {count:,} rows by {width:,} attributes"
         size = steps.bytes_needed(self.form, count, clusters, width)
         require_memory(size, purpose, "Use -C diagonal, fewer clusters or attributes, or --spark.")
-
-    def _fit_from(self, start: Parameters, rows: Dataset) -> tuple[Trial, Outcome]:
-        gather = partial(steps.gathered, rows)
-        outcome = steps.converge(start, gather, self.least_gain, self.max_iterations)
-        total, free = gather(outcome.parameters).log_likelihood, self.form.free_parameters(*start.means.shape)
-        return Trial(len(start.weights), total, free, free * math.log(rows.total_weight) - 2 * total), outcome
 
     def _note_doubts(self, model: "GaussianModel", rows: Dataset) -> None:
         if model.cluster_count < self.clusters:
@@ -158,16 +193,27 @@ class GaussianMixture(Clusterer):
             note(f"BIC is lowest at the most clusters tried. Raise -max from {self.max_clusters} to try more.")
         if not model.is_converged:
             note(f"{self.name} had not converged after {self.max_iterations} iterations. Raise -I to go on.")
-        fewest_rows = {FULL: len(rows.attributes) + 1, TIED: 1}.get(self.covariance, 2)
-        sizes = np.sum(rows.each(partial(_sizes, model.mixture)), axis=0)
-        for cluster in np.flatnonzero((sizes < fewest_rows) & (sizes > 0))[:1]:
+        self._note_small_cluster(model.mixture, rows)
+        self._note_narrow_attribute(rows)
+
+    def _note_small_cluster(self, mixture: Parameters, rows: Dataset) -> None:
+        if self.covariance == TIED:  # the one matrix is estimated from all the rows
+            return
+        fewest_rows = len(rows.attributes) + 1 if self.covariance == FULL else 2
+        sizes = np.sum(rows.each(partial(_cluster_sizes, mixture)), axis=0)
+        too_small = np.flatnonzero((sizes > 0) & (sizes < fewest_rows))
+        if len(too_small):
             note(
-                f"cluster {cluster} has too few rows for its covariance, which inflates the likelihood. "
+                f"cluster {too_small[0]} has too few rows for its covariance, which inflates the likelihood. "
                 "Try fewer clusters, -C tied or a larger -R."
             )
-        spans = rows.extremes.highest - rows.extremes.lowest
-        for column in np.flatnonzero((spans > 0) & (spans < math.sqrt(self.ridge)))[:1]:
-            note(f"the spread of {shown(rows.names[column])} is lost in -R, so it plays no part. Lower -R or rescale.")
+
+    def _note_narrow_attribute(self, rows: Dataset) -> None:
+        ranges = rows.extremes.highest - rows.extremes.lowest
+        too_narrow = np.flatnonzero((ranges > 0) & (ranges < math.sqrt(self.ridge)))
+        if len(too_narrow):
+            name = shown(rows.names[too_narrow[0]])
+            note(f"the spread of {name} is lost in -R, so it plays no part. Lower -R or rescale.")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -177,11 +223,11 @@ class GaussianModel(Model):
     fills: Fills
     iterations: int
     is_converged: bool
-    trials: tuple[Trial, ...]
+    trials: tuple[Candidate, ...]
 
     @property
-    def chosen(self) -> Trial:
-        return min(self.trials, key=lambda trial: trial.bic)
+    def chosen(self) -> Candidate:
+        return _lowest_bic(self.trials)
 
     def score_training(self, data: Dataset) -> Assignment:
         return self.score(data)
@@ -202,67 +248,44 @@ class GaussianModel(Model):
             "converged": self.is_converged,
             "total_log_likelihood": self.chosen.log_likelihood,
             "bic": self.chosen.bic,
-            "trials": [trial._asdict() for trial in self.trials],
+            "trials": [candidate._asdict() for candidate in self.trials],
         }
 
     def describe(self) -> str:
         is_selected = self.scheme.clusters < 0 and not self.scheme.start_file
+        how = " selected by BIC" if is_selected else ""
         summary = (
-            f"Number of clusters{' selected by BIC' * is_selected}: {self.cluster_count}\n"
+            f"Number of clusters{how}: {self.cluster_count}\n"
             f"Covariances: {self.scheme.covariance}\n"
             f"Number of iterations performed: {self.iterations}\n"
             f"Total log likelihood: {fixed(self.chosen.log_likelihood, 4)}\n"
             f"BIC: {fixed(self.chosen.bic, 4)}\n"
         )
-        trials = [self._trial_table()] if is_selected else []
-        sections = ["\nGaussianMixture\n===============\n", summary, *trials, self._cluster_table(), *self._matrices()]
+        sections = ["\nGaussianMixture\n===============\n", summary]
+        if is_selected:
+            sections.append(text.candidate_table(self.trials, self.chosen.clusters))
+        names = [attribute.name for attribute in self.attributes]
+        sections.append(text.cluster_table(names, self.mixture))
+        sections.extend(text.covariance_tables(names, self.mixture))
         return "\n".join(sections)
 
-    def _trial_table(self) -> str:
-        lines = [["Clusters", "Total log likelihood", "Parameters", "BIC"]]
-        for trial in self.trials:
-            title = f"{trial.clusters}{' (selected)' * (trial == self.chosen)}"
-            lines.append([title, f"{trial.log_likelihood:.4f}", str(trial.free_parameters), f"{trial.bic:.4f}"])
-        return _table(lines)
 
-    def _cluster_table(self) -> str:
-        mixture = self.mixture
-        lines = [["Cluster", *map(str, range(self.cluster_count))], ["Weight", *_figures(mixture.weights)]]
-        for attribute, means, variances in zip(self.attributes, mixture.means.T, mixture.variances().T, strict=True):
-            lines += [[], [attribute.name], ["  mean", *_figures(means)], ["  std. dev.", *_figures(variances**0.5)]]
-        return _table(lines)
-
-    def _matrices(self) -> Iterator[str]:
-        form, names = self.mixture.form, [attribute.name for attribute in self.attributes]
-        if not form.has_correlations:
-            return
-        if len(names) > _MOST_ATTRIBUTES_PRINTED:
-            yield "The covariance matrices are too wide to print; --json gives them.\n"
-            return
-        for cluster, matrix in enumerate(self.mixture.covariances.reshape(-1, len(names), len(names))):
-            title = "Covariances of every cluster" if form.kind == TIED else f"Covariances of cluster {cluster}"
-            lines = [[f"{row + 1} {name}", *_figures(matrix[row, : row + 1])] for row, name in enumerate(names)]
-            yield _table([[title, *(str(column + 1) for column in range(len(names)))], *lines])
+def _candidate(mixture: Parameters, rows: Dataset) -> Candidate:
+    clusters, width = mixture.means.shape
+    log_likelihood = steps.gathered(rows, mixture).log_likelihood
+    free_parameters = mixture.form.free_parameters(clusters, width)
+    bic = free_parameters * math.log(rows.total_weight) - 2 * log_likelihood
+    return Candidate(clusters, log_likelihood, free_parameters, bic)
 
 
-def _without_weightless(rows: Dataset) -> Dataset:
+def _lowest_bic(candidates: Sequence[Candidate]) -> Candidate:
+    return min(candidates, key=lambda candidate: candidate.bic)
+
+
+def _without_zero_weights(rows: Dataset) -> Dataset:
     return rows if rows.weights.all() else rows.take(np.flatnonzero(rows.weights))
 
 
-def _sizes(mixture: Parameters, rows: Dataset) -> Ints:
+def _cluster_sizes(mixture: Parameters, rows: Dataset) -> Ints:
     labels = steps.assignment(mixture, rows).labels
     return np.bincount(labels[labels >= 0], minlength=len(mixture.weights))
-
-
-def _figures(values: Floats) -> list[str]:
-    return [f"{value:z.4f}" if value == 0 or 1e-3 <= abs(value) < 1e15 else f"{value:.3e}" for value in values.tolist()]
-
-
-def _table(lines: list[list[str]]) -> str:
-    """Under a heading, with titles on the left. A line may be short or empty."""
-    widths = [max(length(line[place]) for line in lines if place < len(line)) for place in range(len(lines[0]))]
-    texts = [
-        "  ".join((right if place else left)(cell, widths[place]) for place, cell in enumerate(line)).rstrip()
-        for line in lines
-    ]
-    return "\n".join([texts[0], "=" * length(texts[0]), *texts[1:], ""])
