@@ -12,7 +12,6 @@ import wekaclust
 from tests.support import IRIS, arff_text, refusal, report
 from wekaclust import Dataset
 from wekaclust.clusterers.lda import gamma as lda_gamma
-from wekaclust.clusterers.lda import inference as lda_inference
 from wekaclust.clusterers.lda.inference import Inference
 from wekaclust.data.sparse import SparseRows
 from wekaclust.progress import collected_notes
@@ -21,9 +20,9 @@ from wekaclust.progress import collected_notes
 def corpus(count, seed=0, topics=5, words=200, length=100):
     draw = np.random.default_rng(seed)
     truth = draw.dirichlet([0.05] * words, topics)
-    return truth, 1.0 * np.array(
-        [draw.multinomial(length, mix @ truth) for mix in draw.dirichlet([0.2] * topics, count)]
-    )
+    mixes = draw.dirichlet([0.2] * topics, count)
+    counts = [draw.multinomial(length, mix @ truth) for mix in mixes]
+    return truth, np.array(counts, dtype=np.float64)
 
 
 def fit(options, data):
@@ -34,19 +33,21 @@ def unit(rows):
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def expected_logs(masses):
-    return special.digamma(masses) - special.digamma(masses.sum(axis=-1, keepdims=True))
+def expected_logs(gammas):
+    return special.digamma(gammas) - special.digamma(gammas.sum(axis=-1, keepdims=True))
 
 
 def naive_document(counts, topics, alpha):
-    """Its masses, and each topic's part in each word."""
-    masses, before = np.full(len(topics), alpha), np.inf
+    """Its gammas, and each topic's part in each word."""
+    gammas = np.full(len(topics), alpha)
+    before = np.inf
     for step in range(101):
-        parts = counts * special.softmax(expected_logs(topics) + expected_logs(masses)[:, None], axis=0)
-        if step == 100 or abs(masses - before).mean() < 1e-3:
+        parts = counts * special.softmax(expected_logs(topics) + expected_logs(gammas)[:, None], axis=0)
+        if step == 100 or abs(gammas - before).mean() < 1e-3:
             break
-        before, masses = masses, alpha + parts.sum(axis=1)
-    return masses, parts
+        before = gammas
+        gammas = alpha + parts.sum(axis=1)
+    return gammas, parts
 
 
 def test_the_gamma_functions():
@@ -56,14 +57,16 @@ def test_the_gamma_functions():
 
 
 @pytest.mark.parametrize(("count", "alpha"), [(1, 1.0), (3, 0.3), (19, 1e-4)])
-def test_inference_equals_the_textbook_loop(both_forms, monkeypatch, count, alpha):
-    monkeypatch.setattr(lda_inference, "_PRODUCTS_PER_CALL", 100)
+def test_inference_equals_the_textbook_loop(both_forms, small_pieces, count, alpha):
     _, values = corpus(12, words=40, length=30)
     values[[0, 5, 11]] = 0
-    topics, weights = np.random.default_rng(1).gamma(0.5, 4, (count, 40)) + 1e-4, np.arange(12) / 4
-    masses, parts = map(np.array, zip(*(naive_document(row, topics, alpha) for row in values), strict=True))
+    topics = np.random.default_rng(1).gamma(0.5, 4, (count, 40)) + 1e-4
+    weights = np.arange(12) / 4
+    documents = [naive_document(row, topics, alpha) for row in values]
+    gammas = np.array([gammas for gammas, _ in documents])
+    parts = np.array([parts for _, parts in documents])
     inference = Inference(SparseRows.from_dense(values), topics, alpha)
-    np.testing.assert_allclose(inference.documents.masses, masses, atol=1e-6)
+    np.testing.assert_allclose(inference.documents.gammas, gammas, atol=1e-6)
     np.testing.assert_allclose(inference.word_counts(weights), np.tensordot(weights, parts, 1), atol=1e-6)
 
 
@@ -77,7 +80,8 @@ def test_shares_and_perplexity_are_scikit_learns_for_the_same_topics():
     _, values = corpus(120)
     model = fit("-N 5 -alpha 0.3 -eta 0.1", values[:100])
     peer = LatentDirichletAllocation(5, doc_topic_prior=0.3, topic_word_prior=0.1, max_iter=1).fit(values)
-    peer.components_, peer.exp_dirichlet_component_ = model.topics, np.exp(expected_logs(model.topics))
+    peer.components_ = model.topics
+    peer.exp_dirichlet_component_ = np.exp(expected_logs(model.topics))
     assert model.perplexity == pytest.approx(peer.perplexity(values[:100]), rel=1e-8)
     scored = model.score(Dataset.from_array(values))
     np.testing.assert_allclose(scored.probabilities, peer.transform(values), atol=1e-6)
@@ -91,7 +95,8 @@ def test_restarts_keep_the_lowest_perplexity():
 
 
 def test_threads_change_no_bit(threads):
-    (_, values), models = corpus(60), []
+    _, values = corpus(60)
+    models = []
     for count in (1, 3):
         threads(count)
         models.append(fit("-N 5", values))
@@ -100,11 +105,10 @@ def test_threads_change_no_bit(threads):
 
 
 def test_a_weight_counts_as_so_many_rows():
-    (_, values), weights = corpus(40), np.arange(40) % 3
-    weighted, repeated = (
-        fit("-N 1", Dataset.from_array(values, weights=weights)),
-        fit("-N 1", values.repeat(weights, 0)),
-    )
+    _, values = corpus(40)
+    weights = np.arange(40) % 3
+    weighted = fit("-N 1", Dataset.from_array(values, weights=weights))
+    repeated = fit("-N 1", values.repeat(weights, 0))
     np.testing.assert_allclose(weighted.topics[0], 1 + weights @ values)
     assert weighted.perplexity == pytest.approx(repeated.perplexity)
 
@@ -138,7 +142,9 @@ def test_extreme_counts_and_priors_give_shares(scale, options):
 
 def test_text_through_a_filter_is_reported_saved_and_applied(tmp_path):
     texts = ["cat dog cat pet", "bond bank bank loan", "pet cat dog", "loan bank bond"] * 3
-    data, table, saved = (tmp_path / name for name in ("texts.arff", "shares.csv", "model"))
+    data = tmp_path / "texts.arff"
+    table = tmp_path / "shares.csv"
+    saved = tmp_path / "model"
     data.write_bytes(arff_text(";".join(f"'{text}'" for text in texts), "text string"))
     command = ("FilteredClusterer -t", data, "--save", table, "--save-model", saved)
     text = report(*command, '-F "StringToWordVector -C" -W LDA -- -N 2 -top 1')

@@ -1,6 +1,7 @@
-"""The digamma and log gamma functions above 0, since importing scipy takes longer than a small fit.
+"""The digamma and log gamma functions, for arguments above 0. Importing scipy's takes longer than a small fit.
 
-Both move their argument up by 8, where a short asymptotic series is good to about 1e-11.
+Both raise their argument by 8, where a short asymptotic series is good to about 1e-11, and then correct for the 8
+steps. Those are taken in pairs from both ends: x(x + 7), and (x + 1)(x + 6) = x(x + 7) + 6, and so on.
 """
 
 import math
@@ -39,4 +40,5 @@ def log_gamma(x: Floats) -> Floats:
     series = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260 - square / 1680)))
     ends = x * inverse * (1 - inverse)  # the factors from x to x + 7 are each divided by x + 8, so as not to overflow
     factors = ends * (ends + 6 * square) * (ends + 10 * square) * (ends + 12 * square)
-    return (x - 0.5) * np.log(raised) - raised + math.log(2 * math.pi) / 2 + series - np.log(factors)
+    stirling = (x - 0.5) * np.log(raised) - raised + math.log(2 * math.pi) / 2 + series
+    return stirling - np.log(factors)
