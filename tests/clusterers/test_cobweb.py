@@ -11,6 +11,7 @@ from wekaclust import memory
 from wekaclust.clusterers.cobweb import nodes as cobweb_nodes
 from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
 from wekaclust.clusterers.cobweb.scheme import Cobweb
+from wekaclust.clusterers.cobweb.text import dot_graph, outline
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 
 K = 1 / (2 * math.sqrt(math.pi))
@@ -20,8 +21,11 @@ class Node:
     """Over rows of one label out of three and then numbers, all of weight 1."""
 
     def __init__(self, rows, children=()):
-        self.rows, self.children = list(rows), list(children)
-        self.weight, self.labels, self.numbers = 0, [0, 0, 0], [(0, 0.0, 0.0)] * (len(rows[0]) - 1)
+        self.rows = list(rows)
+        self.children = list(children)
+        self.weight = 0
+        self.labels = [0, 0, 0]
+        self.numbers = [(0, 0.0, 0.0)] * (len(rows[0]) - 1)
         for row in rows:
             self.count(row, 1)
 
@@ -45,7 +49,8 @@ class Node:
         for child in children:
             gain = 0.0
             for ours, theirs in zip(child.labels, self.labels, strict=True):
-                x, y = ours / max(1, sum(child.labels)), theirs / max(1, sum(self.labels))
+                x = ours / max(1, sum(child.labels))
+                y = theirs / max(1, sum(self.labels))
                 gain += (x - y) * (x + y)
             for x, y in zip(child.peaks(acuity), self.peaks(acuity), strict=True):
                 gain += x - y
@@ -77,7 +82,8 @@ class Node:
             self.children = pair if self.utility(pair, acuity) >= cutoff else []
             return self.rows.append(row)
         options = self.trials(self.children, row, acuity)
-        if (best := options[1][1]).children:
+        _, best = options[1]
+        if best.children:
             split = [child for child in self.children if child is not best] + best.children
             options.append((self.utility([*split, Node([row])], acuity), self))
             options += [(utility, self) for utility, _ in self.trials(split, row, acuity)[1:]]
@@ -117,7 +123,8 @@ def drawn(style, count):
 @pytest.mark.parametrize(("acuity", "cutoff"), [(0.05, 0.003), (0.3, 0.1)])
 def test_the_tree_and_labels_are_the_naive_ones(both_forms, monkeypatch, style, acuity, cutoff):
     monkeypatch.setattr(cobweb_nodes, "_FEWEST_NEW_NODES", 2)  # so that room runs out in the middle of rows
-    data, test = drawn(style, 120), drawn(style, 30)
+    data = drawn(style, 120)
+    test = drawn(style, 30)
     model = Cobweb(acuity=acuity, cutoff=cutoff).fit_incrementally(data)
     root = Node(data.values[:1].tolist())
     for row in data.values[1:].tolist():
@@ -128,6 +135,31 @@ def test_the_tree_and_labels_are_the_naive_ones(both_forms, monkeypatch, style, 
     assert model.tree.tallies[:, -3:].tolist() == [list(node.numbers[-1]) for node in nodes]
     for rows, labels in ((data, model.labels), (test, model.score_after_training(data, test).labels)):
         assert labels.tolist() == [nodes.index(root.assign(row, acuity)) for row in rows.values.tolist()]
+
+
+def test_the_size_of_calls_changes_no_bit(both_forms, request):
+    data = drawn("ties", 120)
+    whole = Cobweb(acuity=0.05).fit(data)
+    request.getfixturevalue("small_pieces")
+    in_pieces = Cobweb(acuity=0.05).fit(data)
+    assert np.array_equal(in_pieces.tree.tallies, whole.tree.tallies)
+    assert np.array_equal(in_pieces.labels, whole.labels)
+
+
+@pytest.mark.parametrize("parent", [2, 2**40, -1])
+def test_check_refuses_nodes_that_make_no_tree(parent):
+    model = Cobweb().fit(drawn("normal", 30))
+    model.check()
+    model.tree.parents[2] = parent
+    with pytest.raises(ValueError, match="make no tree"):
+        model.check()
+
+
+def test_check_refuses_a_layout_of_a_false_width():
+    model = Cobweb().fit(drawn("normal", 30))
+    model.layout.starts[-1] = 2**29
+    with pytest.raises(ValueError, match="do not fit its attributes"):
+        model.check()
 
 
 def test_scoring_leaves_no_trace():
@@ -150,8 +182,8 @@ def test_the_graph_with_data_and_a_name_that_is_taken():
 
 def test_a_deep_tree_needs_no_recursion():
     tree = ConceptTree(np.arange(-1, 1499), np.ones(1500, dtype=np.int64), np.zeros((1500, 1)))
-    assert tree.text().endswith("\n" + "|   " * 1499 + "leaf 1499 [1]")
-    assert "N1498->N1499" in tree.graph(None, tree.sizes)
+    assert outline(tree).endswith("\n" + "|   " * 1499 + "leaf 1499 [1]")
+    assert "N1498->N1499" in dot_graph(tree, None, tree.sizes)
 
 
 def test_a_single_child_is_numbered_like_any_other():
@@ -162,13 +194,15 @@ def test_a_single_child_is_numbered_like_any_other():
 
 
 def test_an_unseen_label_counts_like_a_declared_one_that_no_row_has():
-    rows, test = "p,1;p,2;q,8;q,9;p,7", dataset("z,1;z,9;q,2", "a {p,q,z}", "x numeric")
+    rows = "p,1;p,2;q,8;q,9;p,7"
+    test = dataset("z,1;z,9;q,2", "a {p,q,z}", "x numeric")
     narrow, wide = (Cobweb().fit(dataset(rows, f"a {labels}", "x numeric")) for labels in ("{p,q}", "{p,q,z}"))
     assert narrow.assign(test).tolist() == wide.assign(test).tolist()
 
 
 def test_weights_count_only_row_by_row(tmp_path):
-    (file := tmp_path / "w.arff").write_bytes(arff_text("0;1,{0};3,{40};7;15,{0.5}"))
+    file = tmp_path / "w.arff"
+    file.write_bytes(arff_text("0;1,{0};3,{40};7;15,{0.5}"))
     assert "takes no row weights" in refusal("Cobweb -t", file)
     assert "node 0 [5]" in report("java weka.clusterers.Cobweb -t", file)
     assert Cobweb().fit_incrementally(wekaclust.read(file)).tree.tallies[0, 0] == 42.5

@@ -1,18 +1,26 @@
-"""A finished Cobweb tree: sending rows down it, and its text."""
+"""A finished Cobweb tree, and sending rows down it."""
 
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.cobweb.utility import Layout, Rows, Trial, set_new_leaf, set_parent, term, try_hosts
-from wekaclust.data.dataset import NOMINAL, Attribute, Dataset, free_name
+from wekaclust.clusterers.cobweb.utility import (
+    Layout,
+    UtilityScratch,
+    WeightedRows,
+    set_new_leaf,
+    set_parent,
+    try_hosts,
+    utility_term,
+)
+from wekaclust.data.dataset import Dataset
 from wekaclust.jit import kernel
-from wekaclust.progress import track
+from wekaclust.work import calls
 
-_CELLS_PER_CALL = 1 << 15
+# The cost of assigning a row, for each cell of a tally. It allows for a deep tree with many children to a node.
+_OPERATIONS_PER_CELL = 1 << 15
 
 
 class ConceptTree(NamedTuple):
@@ -23,78 +31,58 @@ class ConceptTree(NamedTuple):
     tallies: Floats
 
     def children(self) -> list[list[int]]:
-        starts, children = (each.tolist() for each in self._child_index())
-        return [children[start:end] for start, end in pairwise(starts)]
+        starts, children = self._child_index()
+        listed = children.tolist()
+        return [listed[start:stop] for start, stop in pairwise(starts.tolist())]
 
     def assign(self, layout: Layout, *data_sets: Dataset) -> Ints:
-        """The nodes of the last set's rows. Every row leaves rounding errors for the next, in a copy of the tallies."""
-        if self.tallies.shape != (len(self.parents), layout.width):
-            raise ValueError("its nodes do not fit its attributes")
-        tallies, (starts, children) = self.tallies.copy(), self._child_index()
-        trial, step = Trial.of(layout, len(self.parents)), max(1, _CELLS_PER_CALL // layout.width)
+        """Send the rows of each set down the tree, and return the nodes at which those of the last set stop.
+
+        As in Weka, each row leaves rounding errors in the tallies, which can settle a later row's ties. That is why
+        earlier sets matter. The errors go into a copy, so the tree itself stays as it is.
+        """
+        tallies = self.tallies.copy()
+        starts, children = self._child_index()
+        scratch = UtilityScratch.of(layout, len(self.parents))
         for data in data_sets:
             labels = np.zeros(len(data), dtype=np.int64)
-            for start in track(range(0, len(data), step), "Assigning rows"):
-                rows = Rows(data.values[start : start + step], data.weights[start : start + step])
+            for span in calls(len(data), _OPERATIONS_PER_CELL * layout.width, "Assigning rows"):
+                rows = WeightedRows(data.values[span], data.weights[span])
                 steps = 50 * layout.width * len(rows.weights)
-                _descend.run(steps, layout, trial, tallies, starts, children, rows, labels[start:])
+                _descend.run(steps, layout, scratch, tallies, starts, children, rows, labels[span])
         return labels
 
-    def text(self) -> str:
-        """An inner node's line comes again before each of its children."""
-        parents, sizes = self.parents.tolist(), self.sizes.tolist()
-        inner, depths, lines = set(parents), [0], []
-        for node, parent in enumerate(parents):
-            if node:
-                depths.append(depths[parent] + 1)
-                lines.append(f"\n{'|   ' * depths[parent]}node {parent} [{sizes[parent]}]")
-            if node not in inner:
-                lines.append(f"\n{'|   ' * depths[node]}leaf {node} [{sizes[node]}]")
-        return "".join(lines)
-
-    def graph(self, data: Dataset | None, members: Ints) -> str:
-        """In dot's language. With `data`, each node also has its rows, which `members` lists node after node."""
-        rows = [] if data is None else np.split(members, self.sizes.cumsum()[:-1])
-        lines = ["digraph CobwebTree {"]
-        for node, (children, size) in enumerate(zip(self.children(), self.sizes.tolist(), strict=True)):
-            kind, style = ("node", "") if children else ("leaf", "shape=box style=filled ")
-            saved = "" if data is None else f"data =\n{_arff_text(data, rows, node, children)},\n"
-            lines.append(f'N{node} [label="{kind} {node}  ({size})" {style}{saved}]')
-            lines += (f"N{node}->N{child}" for child in children)
-        return "\n".join(lines) + "\n}\n"
-
     def _child_index(self) -> tuple[Ints, Ints]:
-        """Node i has `children[starts[i]:starts[i + 1]]`."""
-        if not ((self.parents >= 0) & (self.parents < np.arange(len(self.parents))))[1:].all():
-            raise ValueError("its nodes make no tree")
+        """`starts` and `children`, such that node i has `children[starts[i]:starts[i + 1]]`."""
         counts = np.bincount(self.parents[1:], minlength=len(self.parents))
-        return np.concatenate([[0], counts.cumsum()]), 1 + np.argsort(self.parents[1:], kind="stable")
-
-
-def _arff_text(data: Dataset, rows: list[Ints], node: int, children: list[int]) -> str:
-    from wekaclust.data.arff.writer import header_text, row_lines
-
-    table = data.take(np.concatenate([rows[each] for each in children or [node]]))
-    if children:
-        naming = Attribute(free_name("Cluster", data.names), NOMINAL, tuple(f"C{child}" for child in children))
-        places = np.repeat(np.arange(len(children), dtype=np.float64), [len(rows[child]) for child in children])
-        table = replace(table.beside([naming], places[:, None]), relation=f"Cluster {node}")
-    return header_text(table) + b"".join(row_lines(table)).decode()
+        starts = np.concatenate([[0], counts.cumsum()])
+        children = 1 + np.argsort(self.parents[1:], kind="stable")
+        return starts, children
 
 
 @kernel
 def _descend(
-    layout: Layout, trial: Trial, tallies: Floats, starts: Ints, children: Ints, rows: Rows, labels: Ints
+    layout: Layout,
+    scratch: UtilityScratch,
+    tallies: Floats,
+    starts: Ints,
+    children: Ints,
+    rows: WeightedRows,
+    labels: Ints,
 ) -> None:
     """A row stops where a leaf of its own would do as well as any child."""
     for row in range(len(rows.weights)):
-        values, weight, node = rows.values[row], rows.weights[row], 0
-        set_new_leaf(layout, trial, values, weight)
+        values = rows.values[row]
+        weight = rows.weights[row]
+        set_new_leaf(layout, scratch, values, weight)
+        node = 0
         while starts[node] < starts[node + 1]:
             hosts = children[starts[node] : starts[node + 1]]
-            set_parent(layout, trial, tallies[node])
-            best, _, hosted, _, total = try_hosts(layout, trial, tallies, hosts, values, weight)
-            if not hosted > (total + term(layout, trial, trial.new_leaf)) / (len(hosts) + 1):
+            set_parent(layout, scratch, tallies[node])
+            best, _, host_utility, _, sum_of_terms = try_hosts(layout, scratch, tallies, hosts, values, weight)
+            leaf_term = utility_term(layout, scratch, scratch.new_leaf)
+            leaf_utility = (sum_of_terms + leaf_term) / (len(hosts) + 1)
+            if not host_utility > leaf_utility:
                 break
             node = hosts[best]
         labels[row] = node

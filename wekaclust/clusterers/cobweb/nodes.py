@@ -1,7 +1,7 @@
-"""A Cobweb tree while it grows, in arrays that are enlarged between kernel calls.
+"""A Cobweb tree while it grows. Kernels cannot allocate, so it lives in arrays that are enlarged between their calls.
 
-Children, and spare nodes too, are chained through `next_siblings`. Each node's rows are a stretch of `members`. One
-that outgrows its stretch moves to the free end, and the gaps are closed when that runs out.
+A node's children are a list linked through `next_siblings`, and so are the spare nodes. A node's rows are a stretch of
+`members`. A node that outgrows its stretch moves to the free end, and the array is compacted when that runs out.
 """
 
 from typing import Any, NamedTuple
@@ -9,61 +9,93 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.cobweb.utility import NONE, copy_tally
+from wekaclust.clusterers.cobweb.utility import copy_tally
 from wekaclust.jit import inline, lanes
 from wekaclust.memory import require_memory
 
 ROOT = 0
-_FIRST_SPARE, _SPARE_COUNT, _FREE_END = range(3)
-_NODES_PER_STEP = 2
-_FEWEST_NEW_NODES = 256
+NO_NODE = -1
+
+# The places in `GrowingTree.free`.
+_FIRST_SPARE = 0
+_SPARE_COUNT = 1
+_FREE_END = 2
+
+_NODES_PER_STEP = 2  # the most that a row makes at one node
+_FEWEST_NEW_NODES = 256  # the least that the arrays grow by, so that a small tree is not copied again and again
 
 
-class Nodes(NamedTuple):
-    tallies: Floats  # with the rounding errors of every trial
-    built: Floats  # as they would be if made afresh from the node's rows
+class GrowingTree(NamedTuple):
+    """All arrays but the last two have an entry for each node."""
+
+    tallies: Floats  # with the rounding errors of every row that was tried in the node
+    clean_tallies: Floats  # as they would be if made afresh from the node's rows
     first_children: Ints
     next_siblings: Ints
-    sizes: Ints  # 0 for a spare node
-    starts: Ints
-    capacities: Ints
-    members: Ints
-    spares: Ints
+    sizes: Ints  # in rows; 0 for a spare node
+    starts: Ints  # of the node's stretch of `members`
+    capacities: Ints  # of that stretch
+    members: Ints  # row numbers
+    free: Ints  # the first spare node, the number of spare nodes, and where the unused end of `members` begins
 
     @classmethod
-    def empty_root(cls, width: int) -> "Nodes":
-        tallies, built = np.zeros((2, 1, width))
-        first_children, next_siblings, sizes, starts, capacities = np.array([[NONE], [NONE], [0], [0], [0]])
-        members, spares = np.zeros(0, dtype=np.int64), np.array([NONE, 0, 0])
-        return cls(tallies, built, first_children, next_siblings, sizes, starts, capacities, members, spares)
-
-    def with_room(self) -> "Nodes":
-        """For another step at any node. This tree is not to be used afterwards."""
-        count, member_count = len(self.sizes), int(self.sizes.sum())
-        more = max(_FEWEST_NEW_NODES, count) if self.spares[_SPARE_COUNT] < _NODES_PER_STEP else 0
-        free = 4 * member_count + 8 * _FEWEST_NEW_NODES
-        size = (2 * self.tallies[0].nbytes + 64) * (2 * count + more) + 16 * (member_count + free)
-        require_memory(size, "Cobweb's tree", "Raise -C or -A, or leave out attributes with many labels.")
-        members = _padded(self.rows_of(np.arange(count)), free)
-        tallies, built, first_children, next_siblings, sizes = (
-            _padded(each, more)
-            for each in (self.tallies, self.built, self.first_children, self.next_siblings, self.sizes)
+    def empty_root(cls, width: int) -> "GrowingTree":
+        return cls(
+            tallies=np.zeros((1, width)),
+            clean_tallies=np.zeros((1, width)),
+            first_children=np.array([NO_NODE]),
+            next_siblings=np.array([NO_NODE]),
+            sizes=np.array([0]),
+            starts=np.array([0]),
+            capacities=np.array([0]),
+            members=np.zeros(0, dtype=np.int64),
+            free=np.array([NO_NODE, 0, 0]),
         )
-        first_spare, spare_count, _ = self.spares
-        if more:
-            next_siblings[count:], first_spare = np.append(np.arange(count + 1, count + more), first_spare), count
-        spares, starts = np.array([first_spare, spare_count + more, member_count]), sizes.cumsum() - sizes
-        return Nodes(tallies, built, first_children, next_siblings, sizes, starts, sizes.copy(), members, spares)
+
+    def with_room(self) -> "GrowingTree":
+        """The same tree with room for another step at any node. The two share arrays, so use only the new one."""
+        node_count = len(self.sizes)
+        member_count = int(self.sizes.sum())
+        first_spare, spare_count, _ = self.free
+        new_nodes = max(_FEWEST_NEW_NODES, node_count) if spare_count < _NODES_PER_STEP else 0
+        new_members = 4 * member_count + 8 * _FEWEST_NEW_NODES
+
+        # The old arrays and the new are held at once.
+        bytes_per_node = 2 * self.tallies[0].nbytes + 64
+        size = bytes_per_node * (2 * node_count + new_nodes) + 16 * (member_count + new_members)
+        require_memory(size, "Cobweb's tree", "Raise -C or -A, or leave out attributes with many labels.")
+
+        members = _padded(self.rows_of(np.arange(node_count)), new_members)
+        sizes = _padded(self.sizes, new_nodes)
+        next_siblings = _padded(self.next_siblings, new_nodes)
+        if new_nodes:  # they go in front of the spare nodes that are left
+            next_siblings[node_count:-1] = np.arange(node_count + 1, node_count + new_nodes)
+            next_siblings[-1] = first_spare
+            first_spare = node_count
+        return GrowingTree(
+            tallies=_padded(self.tallies, new_nodes),
+            clean_tallies=_padded(self.clean_tallies, new_nodes),
+            first_children=_padded(self.first_children, new_nodes),
+            next_siblings=next_siblings,
+            sizes=sizes,
+            starts=sizes.cumsum() - sizes,
+            capacities=sizes.copy(),
+            members=members,
+            free=np.array([first_spare, spare_count + new_nodes, member_count]),
+        )
 
     def preorder(self) -> tuple[Ints, Ints]:
         """The nodes in use, and the place of each one's parent among them."""
-        first_children, next_siblings = self.first_children.tolist(), self.next_siblings.tolist()
+        first_children = self.first_children.tolist()
+        next_siblings = self.next_siblings.tolist()
         order: list[int] = []
-        parents, waiting = [], [(ROOT, NONE)]
-        while waiting:
-            node, parent = waiting.pop()
-            if node != NONE:
-                waiting += (next_siblings[node], parent), (first_children[node], len(order))
+        parents = []
+        stack = [(ROOT, NO_NODE)]
+        while stack:
+            node, parent = stack.pop()
+            if node != NO_NODE:
+                stack.append((next_siblings[node], parent))
+                stack.append((first_children[node], len(order)))
                 order.append(node)
                 parents.append(parent)
         return np.array(order), np.array(parents)
@@ -71,18 +103,23 @@ class Nodes(NamedTuple):
     def rows_of(self, nodes: Ints) -> Ints:
         """The rows of one node after another."""
         sizes = self.sizes[nodes]
-        return self.members[np.repeat(self.starts[nodes] + sizes - sizes.cumsum(), sizes) + np.arange(sizes.sum())]
+        starts_in_result = sizes.cumsum() - sizes
+        shifts = np.repeat(self.starts[nodes] - starts_in_result, sizes)
+        return self.members[shifts + np.arange(len(shifts))]
 
 
-def _padded(array: Any, more: int) -> Any:
-    return np.concatenate([array, np.zeros((more, *array.shape[1:]), array.dtype)]) if more else array
+def _padded(array: Any, extra: int) -> Any:
+    if extra == 0:
+        return array
+    zeros = np.zeros((extra, *array.shape[1:]), array.dtype)
+    return np.concatenate([array, zeros])
 
 
 @inline
-def has_room(nodes: Nodes) -> bool:
+def has_room(tree: GrowingTree) -> bool:
     """For one step, which at most moves a node's rows, copies them, and makes a leaf."""
-    free = len(nodes.members) - nodes.spares[_FREE_END]
-    return nodes.spares[_SPARE_COUNT] >= _NODES_PER_STEP and free >= 3 * _capacity(nodes.sizes[ROOT])
+    free_members = len(tree.members) - tree.free[_FREE_END]
+    return tree.free[_SPARE_COUNT] >= _NODES_PER_STEP and free_members >= 3 * _capacity(tree.sizes[ROOT])
 
 
 @inline
@@ -91,76 +128,85 @@ def _capacity(size: int) -> int:
 
 
 @inline
-def _reserve(nodes: Nodes, node: int, size: int) -> None:
+def _reserve(tree: GrowingTree, node: int, size: int) -> None:
     """Give the node an empty stretch with some room beyond `size`."""
-    nodes.starts[node], nodes.sizes[node], nodes.capacities[node] = nodes.spares[_FREE_END], 0, _capacity(size)
-    nodes.spares[_FREE_END] += nodes.capacities[node]
+    tree.starts[node] = tree.free[_FREE_END]
+    tree.sizes[node] = 0
+    tree.capacities[node] = _capacity(size)
+    tree.free[_FREE_END] += tree.capacities[node]
 
 
 @inline
-def new_node(nodes: Nodes, tally: Floats, size: int) -> int:
-    """Its `size` rows are still to be listed."""
-    node = nodes.spares[_FIRST_SPARE]
-    nodes.spares[_FIRST_SPARE] = nodes.next_siblings[node]
-    nodes.spares[_SPARE_COUNT] -= 1
-    nodes.first_children[node] = nodes.next_siblings[node] = NONE
-    _reserve(nodes, node, size)
-    copy_tally(tally, nodes.tallies[node])
-    copy_tally(tally, nodes.built[node])
+def new_node(tree: GrowingTree, tally: Floats, size: int) -> int:
+    """A leaf with this tally, and with room for `size` rows, which the caller must then append."""
+    node = tree.free[_FIRST_SPARE]
+    tree.free[_FIRST_SPARE] = tree.next_siblings[node]
+    tree.free[_SPARE_COUNT] -= 1
+    tree.first_children[node] = NO_NODE
+    tree.next_siblings[node] = NO_NODE
+    _reserve(tree, node, size)
+    copy_tally(tally, tree.tallies[node])
+    copy_tally(tally, tree.clean_tallies[node])
     return node
 
 
 @inline
-def list_rows(nodes: Nodes, node: int, start: int, count: int) -> None:
+def append_rows(tree: GrowingTree, node: int, start: int, count: int) -> None:
     """Append a stretch of `members` to a node that has room for it."""
-    source, target = nodes.members[start:], nodes.members[nodes.starts[node] + nodes.sizes[node] :]
+    source = tree.members[start:]
+    target = tree.members[tree.starts[node] + tree.sizes[node] :]
     for place in lanes(count):
         target[place] = source[place]
-    nodes.sizes[node] += count
+    tree.sizes[node] += count
 
 
 @inline
-def list_row(nodes: Nodes, node: int, row: int) -> None:
-    start, size = nodes.starts[node], nodes.sizes[node]
-    if size == nodes.capacities[node]:
-        _reserve(nodes, node, size)
-        list_rows(nodes, node, start, size)
-    nodes.members[nodes.starts[node] + nodes.sizes[node]] = row
-    nodes.sizes[node] += 1
+def append_row(tree: GrowingTree, node: int, row: int) -> None:
+    start = tree.starts[node]
+    size = tree.sizes[node]
+    if size == tree.capacities[node]:
+        _reserve(tree, node, size)
+        append_rows(tree, node, start, size)
+    tree.members[tree.starts[node] + tree.sizes[node]] = row
+    tree.sizes[node] += 1
 
 
 @inline
-def read_children(nodes: Nodes, node: int, line: Ints, count: int) -> int:
-    """Put them after the first `count` places of the line, and return its new length."""
-    child = nodes.first_children[node]
-    while child != NONE:
-        line[count], child = child, nodes.next_siblings[child]
+def read_children(tree: GrowingTree, node: int, target: Ints, count: int) -> int:
+    """Write the node's children after the first `count` places of the target. Returns the count with them."""
+    child = tree.first_children[node]
+    while child != NO_NODE:
+        target[count] = child
         count += 1
+        child = tree.next_siblings[child]
     return count
 
 
 @inline
-def set_children(nodes: Nodes, node: int, children: Ints) -> None:
-    following = NONE
+def set_children(tree: GrowingTree, node: int, children: Ints) -> None:
+    following = NO_NODE
     for place in range(len(children) - 1, -1, -1):
-        nodes.next_siblings[children[place]], following = following, children[place]
-    nodes.first_children[node] = following
+        child = children[place]
+        tree.next_siblings[child] = following
+        following = child
+    tree.first_children[node] = following
 
 
 @inline
-def discard(nodes: Nodes, node: int) -> None:
-    """The node alone, not its children."""
-    nodes.sizes[node], nodes.next_siblings[node] = 0, nodes.spares[_FIRST_SPARE]
-    nodes.spares[_FIRST_SPARE] = node
-    nodes.spares[_SPARE_COUNT] += 1
+def discard(tree: GrowingTree, node: int) -> None:
+    """Make the node a spare one. Its children are left alone."""
+    tree.sizes[node] = 0
+    tree.next_siblings[node] = tree.free[_FIRST_SPARE]
+    tree.free[_FIRST_SPARE] = node
+    tree.free[_SPARE_COUNT] += 1
 
 
 @inline
-def prune(nodes: Nodes, node: int, waiting: Ints) -> None:
-    """Make the node a leaf. `waiting` is scratch space."""
-    count = read_children(nodes, node, waiting, 0)
-    nodes.first_children[node] = NONE
+def prune(tree: GrowingTree, node: int, stack: Ints) -> None:
+    """Make the node a leaf, and discard all below it. `stack` is scratch space."""
+    count = read_children(tree, node, stack, 0)
+    tree.first_children[node] = NO_NODE
     while count:
-        descendant = waiting[count - 1]
-        count = read_children(nodes, descendant, waiting, count - 1)
-        discard(nodes, descendant)
+        descendant = stack[count - 1]
+        count = read_children(tree, descendant, stack, count - 1)
+        discard(tree, descendant)

@@ -1,4 +1,4 @@
-"""Cobweb."""
+"""The Cobweb scheme and its model."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,8 @@ import numpy as np
 from wekaclust.arrays import Ints
 from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
 from wekaclust.clusterers.cobweb.growth import grow
-from wekaclust.clusterers.cobweb.utility import Layout, Rows
+from wekaclust.clusterers.cobweb.text import dot_graph, outline
+from wekaclust.clusterers.cobweb.utility import Layout, WeightedRows
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_infinite, refuse_large
@@ -26,8 +27,17 @@ _DEFAULT_SEED = 42
 class Cobweb(Clusterer):
     """Grow a tree of concepts row by row, by category utility (Fisher, 1987; Gennari, Langley and Fisher, 1989)."""
 
-    acuity: float = option("-A", 1.0, "Least standard deviation, in each attribute's own units.", above=0)
-    cutoff: float = option("-C", 0.0028209479177387815, "Least category utility for which a node keeps its children.")
+    acuity: float = option(
+        "-A",
+        1.0,
+        "Acuity: the least standard deviation, in each attribute's own units. Lower it to tell closer values apart.",
+        above=0,
+    )
+    cutoff: float = option(
+        "-C",
+        0.0028209479177387815,
+        "Cutoff: the least category utility for which a node keeps its children. Raise it for a smaller tree.",
+    )
     save_data: bool = option("-save-data", False, "Put each node's rows into the graph that -g writes.")
     seed: int = option("-S", _DEFAULT_SEED, "Random seed for the order of the rows. A negative one keeps their order.")
     debug: bool = debug_option()
@@ -41,23 +51,33 @@ class Cobweb(Clusterer):
         return self._fit(data, order, USES_WEIGHTS if self.unchecked else REFUSES_WEIGHTS)
 
     def fit_incrementally(self, data: Dataset) -> "CobwebModel":
-        if 0 <= self.seed != _DEFAULT_SEED:
+        if self.seed >= 0 and self.seed != _DEFAULT_SEED:
             note("Cobweb takes the rows in file order, as in Weka. -S counts only with -force-batch-training.")
         return self._fit(data, np.arange(len(data)), USES_WEIGHTS)
 
-    def _fit(self, data: Dataset, order: Ints, weights: str) -> "CobwebModel":
-        prepare(self, data, self.needs()._replace(weights=weights))
+    def _fit(self, data: Dataset, order: Ints, weight_treatment: str) -> "CobwebModel":
+        prepare(self, data, self.needs()._replace(weights=weight_treatment))
         if data.columns_of(NOMINAL) and (data.weights % 1).any():
             note("Cobweb counts labels in whole numbers, as in Weka, so fractions of weights are lost.")
         layout = Layout.of(data.attributes, self.acuity)
-        nodes, merges, splits = grow(layout, Rows.of(data), order, self.cutoff)
-        used, parents = nodes.preorder()
-        if (np.bincount(parents[1:]) == 1).any():
+        grown = grow(layout, WeightedRows(data.values, data.weights), order, self.cutoff)
+        nodes, parents = grown.tree.preorder()
+        child_counts = np.bincount(parents[1:])
+        if (child_counts == 1).any():
             note_difference("a node has a single child, after which Weka numbers no more nodes. Raise -C to avoid it.")
-        tree = ConceptTree(parents, nodes.sizes[used], nodes.tallies[used])
-        saved, members = (data, nodes.rows_of(used)) if self.save_data else (None, used[:0])
-        labels = tree.assign(layout, data)
-        return CobwebModel(self, data.attributes, len(used), labels, layout, tree, merges, splits, saved, members)
+        tree = ConceptTree(parents, grown.tree.sizes[nodes], grown.tree.tallies[nodes])
+        return CobwebModel(
+            scheme=self,
+            attributes=data.attributes,
+            cluster_count=len(nodes),
+            labels=tree.assign(layout, data),
+            layout=layout,
+            tree=tree,
+            merges=grown.merges,
+            splits=grown.splits,
+            saved=data if self.save_data else None,
+            members=grown.tree.rows_of(nodes) if self.save_data else np.zeros(0, dtype=np.int64),
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,6 +91,16 @@ class CobwebModel(Model):
     saved: Dataset | None  # with -save-data, the training rows
     members: Ints  # and which of them each node holds, node after node
 
+    def check(self) -> None:
+        """Raise ValueError if the arrays disagree, as those of a damaged file may. The kernel checks no bounds."""
+        parents = self.tree.parents
+        if self.tree.tallies.shape != (len(parents), self.layout.width):
+            raise ValueError("its nodes do not fit its attributes")
+        # In pre-order, every node but the root comes after its parent.
+        follows_parent = (parents >= 0) & (parents < np.arange(len(parents)))
+        if not follows_parent[1:].all():
+            raise ValueError("its nodes make no tree")
+
     def _score(self, data: Dataset) -> Assignment:
         return self._score_last(data)
 
@@ -78,6 +108,7 @@ class CobwebModel(Model):
         return self._score_last(training, match_by_name(data, self.attributes))
 
     def _score_last(self, *data_sets: Dataset) -> Assignment:
+        """Score the last set of rows, after the others have gone down the tree."""
         refuse_infinite(data_sets[-1])
         refuse_large(self.scheme.name, data_sets[-1], squared=True)
         return Assignment(self.tree.assign(self.layout, *data_sets))
@@ -86,8 +117,12 @@ class CobwebModel(Model):
         return {"merges": self.merges, "splits": self.splits, "parents": self.tree.parents, "sizes": self.tree.sizes}
 
     def graph(self) -> str:
-        return self.tree.graph(self.saved, self.members)
+        return dot_graph(self.tree, self.saved, self.members)
 
     def describe(self) -> str:
-        counts = {"merges": self.merges, "splits": self.splits, "clusters": self.cluster_count}
-        return "".join(f"Number of {name}: {count}\n" for name, count in counts.items()) + self.tree.text() + "\n\n"
+        return (
+            f"Number of merges: {self.merges}\n"
+            f"Number of splits: {self.splits}\n"
+            f"Number of clusters: {self.cluster_count}\n"
+            f"{outline(self.tree)}\n\n"
+        )
