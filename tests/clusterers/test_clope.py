@@ -8,17 +8,20 @@ import pytest
 
 import wekaclust
 from tests.support import DIFFERS, arff_text, cli, dataset, refusal
-from wekaclust.clusterers.clope import passes as clope_passes
 from wekaclust.clusterers.clope.scheme import CLOPE
 from wekaclust.data.dataset import NOMINAL, Attribute, Dataset
 from wekaclust.data.sparse import SparseRows
 
 
 def baskets(data):
-    return [
-        {j for j, value in enumerate(row) if value} if is_sparse else {item for item in enumerate(row) if item[1] >= 0}
-        for row, is_sparse in zip(data.values.tolist(), data.sparse_flags(), strict=True)
-    ]
+    """A sparse row's items are its stored columns, and a dense row's are its columns with their values."""
+    found = []
+    for row, is_sparse in zip(data.values.tolist(), data.sparse_flags(), strict=True):
+        if is_sparse:
+            found.append({column for column, value in enumerate(row) if value})
+        else:
+            found.append({(column, value) for column, value in enumerate(row) if not math.isnan(value)})
+    return found
 
 
 def profit(rows, repulsion):
@@ -29,18 +32,23 @@ def profit(rows, repulsion):
 def best(clusters, row, repulsion, to_beat):
     chosen = -1
     for number, rows in enumerate(clusters):
-        if (gain := profit([*rows, row], repulsion) - profit(rows, repulsion)) > to_beat:
-            chosen, to_beat = number, gain
+        gain = profit([*rows, row], repulsion) - profit(rows, repulsion)
+        if gain > to_beat:
+            chosen = number
+            to_beat = gain
     return chosen
 
 
 def naive(rows, repulsion):
-    clusters, labels = [], {}
+    clusters = []
+    labels = {}
     for place, row in [*enumerate(rows)] * 2:
         if place in labels:
             clusters[labels[place]].remove(row)
-        if (label := best(clusters, row, repulsion, profit([row], repulsion))) < 0:
-            label, clusters = len(clusters), [*clusters, []]
+        label = best(clusters, row, repulsion, profit([row], repulsion))
+        if label < 0:
+            label = len(clusters)
+            clusters.append([])
         clusters[label].append(row)
         labels[place] = label
     return clusters, list(labels.values())
@@ -55,9 +63,9 @@ def drawn(count, sparse_share):
 
 @pytest.mark.parametrize("sparse_share", [0, 0.5, 1])
 @pytest.mark.parametrize("repulsion", [1, 2, 2.6, 4.0])
-def test_training_and_test_rows_go_where_the_naive_version_puts_them(both_forms, monkeypatch, repulsion, sparse_share):
-    monkeypatch.setattr(clope_passes, "_ROWS_PER_CALL", 32)
-    data, test = drawn(120, sparse_share), drawn(40, sparse_share)
+def test_training_and_test_rows_go_where_the_naive_version_puts_them(both_forms, small_pieces, repulsion, sparse_share):
+    data = drawn(120, sparse_share)
+    test = drawn(40, sparse_share)
     model = CLOPE(repulsion=repulsion).fit(data)
     clusters, labels = naive(baskets(data), repulsion)
     assert (model.labels.tolist(), model.cluster_count) == (labels, len(clusters))
@@ -74,7 +82,8 @@ def test_numbers_that_print_alike_are_one_item():
 
 def test_test_rows_are_looked_at(tmp_path):
     header = "a {p,q,z}", "b {p,q}"
-    (train := tmp_path / "train.arff").write_bytes(arff_text("p,p;p,p;q,q;q,q", *header))
+    train = tmp_path / "train.arff"
+    train.write_bytes(arff_text("p,p;p,p;q,q;q,q", *header))
     assert CLOPE().fit(wekaclust.read(train)).assign(dataset("q,q;z,q;p,?", *header)).tolist() == [1, 1, 0]
     assert DIFFERS in cli("CLOPE --split 50 -t", train).err
     assert cli("CLOPE -t", train).err == ""

@@ -1,7 +1,6 @@
-"""CLOPE."""
+"""The CLOPE scheme and its model."""
 
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,12 @@ from wekaclust.scheme.options import debug_option, option, unchecked_option
 class CLOPE(Clusterer):
     """Group rows that share many labels, or sparse rows that share many attributes (Yang, Guan and You, 2002)."""
 
-    repulsion: float = option("-R", 2.6, "Repulsion. A higher one gives more and tighter clusters.", minimum=0)
+    repulsion: float = option(
+        "-R",
+        2.6,
+        "Repulsion: how alike the rows of a cluster must be. Raise it for more and tighter clusters.",
+        minimum=0,
+    )
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
 
@@ -46,23 +50,28 @@ class CLOPEModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         note_difference("a test row joins the cluster of best profit, not that of the training row in its position.")
-        return Assignment(best_clusters(self.histograms, itemise(data, self.vocabulary)[0], self.repulsion))
+        baskets, _ = itemise(data, self.vocabulary)
+        return Assignment(best_clusters(self.histograms, baskets, self.repulsion))
 
     def parameters(self) -> dict[str, Any]:
-        sizes, areas, widths, *_ = self.histograms
-        return {"sizes": sizes, "item_occurrences": areas, "distinct_items": widths}
+        histograms = self.histograms
+        return {"sizes": histograms.sizes, "item_occurrences": histograms.areas, "distinct_items": histograms.widths}
 
     def describe(self) -> str:
         return f"CLOPE clustering results\n{'=' * 88}\n\nClustered instances: {len(self.labels)}\n\n"
 
 
 def _note_items(data: Dataset, vocabulary: Vocabulary) -> None:
-    if numbers := [column for column in data.columns_of(*NUMBER_KINDS) if len(vocabulary[column]) > 2]:
-        note(f"CLOPE takes each number of {shown(data.names[numbers[0]])} as a label, as in Weka. Discretize it first.")
-    if data.sparse_flags().any():
-        entries = data.take(np.flatnonzero(data.sparse_flags())).sparse_cells().entries
+    """Say where the items are not what a user would take them to be."""
+    many_valued = [column for column in data.columns_of(*NUMBER_KINDS) if len(vocabulary[column]) > 2]
+    if many_valued:
+        name = shown(data.names[many_valued[0]])
+        note(f"CLOPE takes each number of {name} as a label, as in Weka. Discretize it first.")
+    is_sparse = data.sparse_flags()
+    if is_sparse.any():
+        entries = data.take(np.flatnonzero(is_sparse)).sparse_cells().entries
         if ((entries != 0) & (entries != 1)).any():
             note("CLOPE looks only at which attributes a sparse row has, not at their values, as in Weka.")
-    for pair in islice(confused_in_weka(vocabulary), 1):
+    if pair := confused_in_weka(vocabulary):
         first, second = (shown(data.names[column]) for column in pair)
         note_difference(f"the values of {first} and {second} are different items, where Weka confuses some.")
