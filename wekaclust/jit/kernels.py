@@ -1,4 +1,4 @@
-"""The `@kernel` and `@inline` decorators, and the choice between a kernel's two forms.
+"""The `@kernel` decorator, and the choice between a kernel's two forms: plain Python and machine code.
 
 A kernel takes C-contiguous arrays, ints, floats and named tuples of these, and returns an int or nothing. It
 allocates nothing and raises nothing: the caller passes scratch space and checks the result.
@@ -7,27 +7,19 @@ allocates nothing and raises nothing: the caller passes scratch space and checks
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec
 
 import numpy as np
 
 P = ParamSpec("P")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A step is about a microsecond of plain Python. Stored machine code is loaded once a process has spent about what
 # loading costs. Compiling costs seconds but serves every later run, so it starts well before it would pay in this one.
 STEPS_BEFORE_LOADING = 20_000
 STEPS_BEFORE_COMPILING = 150_000
 
-INLINED: set[Callable[..., Any]] = set()
 _steps_asked = 0
-_is_dry_run = ContextVar("is_rehearsal", default=False)
-
-
-def inline(function: Function) -> Function:
-    """Let kernels call this function. It stays an ordinary one."""
-    INLINED.add(function)
-    return function
+_is_dry_run = ContextVar("is_dry_run", default=False)
 
 
 def expect_steps(steps: int) -> None:
@@ -69,6 +61,7 @@ class Task:
         return int(result or 0)
 
     def _choose_form(self) -> None:
+        """Count this run's cost, and change to machine code once the process has asked for enough work."""
         global _steps_asked
         if _is_dry_run.get() and self._steps < STEPS_BEFORE_LOADING:
             return
@@ -76,7 +69,8 @@ class Task:
         if _steps_asked >= STEPS_BEFORE_LOADING:
             from wekaclust.jit import native
 
-            self._native = native.bind(self._function, self._arguments, _steps_asked >= STEPS_BEFORE_COMPILING)
+            may_compile = _steps_asked >= STEPS_BEFORE_COMPILING
+            self._native = native.bind(self._function, self._arguments, may_compile)
 
 
 class kernel(Generic[P]):

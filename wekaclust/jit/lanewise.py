@@ -4,6 +4,9 @@
 runs once, with `i` the slice of all n, so numpy does the work. The body must therefore not branch on a lane, and
 must not write to an array while it holds a name for lanes read from it. The functions here take one lane or all,
 and give the same bits either way. `compiler.py` has their one-lane forms.
+
+Nor may the body update an array through an index array, as in `sums[labels[i]] += values[i]`: numpy would count a
+repeated index once. `source_checks` refuses that, unless the index is wrapped in `distinct`.
 """
 
 import math
@@ -18,15 +21,16 @@ CACHE_LINE_BYTES = 64
 
 
 def aligned_zeros(lines: int, width: int, dtype: Any = np.float64) -> Floats:
-    """Scratch lines that each start on a cache line, which may make them a few lanes wider than asked."""
+    """A matrix of zeros whose rows each start on a cache line, which may make them a little wider than asked."""
     per_cache_line = CACHE_LINE_BYTES // np.dtype(dtype).itemsize
     width += -width % per_cache_line
-    room = np.zeros(lines * width + per_cache_line, dtype)
-    start = -room.ctypes.data // room.itemsize % per_cache_line
-    return room[start : start + lines * width].reshape(lines, width)
+    buffer = np.zeros(lines * width + per_cache_line, dtype)
+    start = -buffer.ctypes.data // buffer.itemsize % per_cache_line
+    return buffer[start : start + lines * width].reshape(lines, width)
 
 
 def lanes(count: int) -> Iterable[Any]:
+    """Loop over `range(count)` where no step depends on another, so that all may run at once."""
     return (slice(0, count),)
 
 
@@ -35,11 +39,19 @@ def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 def as_index(value: Any) -> Any:
+    """Convert a double that holds a whole number, such as a label's, to an index. It must not be negative."""
     return np.asarray(value).astype(np.int64)
 
 
 def unsigned(index: Any) -> Any:
     """Promise that an index is not negative, which spares machine code the test for it."""
+    return index
+
+
+def distinct(index: Any) -> Any:
+    """Promise that no two lanes have the same index, so that a loop may update through it. The plain form checks."""
+    if isinstance(index, np.ndarray) and len(set(index.tolist())) < len(index):
+        raise ValueError("an index that was declared distinct is repeated")
     return index
 
 
@@ -72,4 +84,5 @@ def _by_c_library(exact: Callable[[float], float], at_limits: Callable[[float], 
         except (ValueError, OverflowError):
             with np.errstate(all="ignore"):
                 results.append(at_limits(number))
-    return np.array(results, dtype=np.float64).reshape(np.shape(value))[()]
+    shaped = np.array(results, dtype=np.float64).reshape(np.shape(value))
+    return shaped[()]  # a scalar if the value was one

@@ -21,13 +21,15 @@ import numpy as np
 
 from wekaclust.errors import DataError
 from wekaclust.files import writing
-from wekaclust.jit.kernels import INLINED
+from wekaclust.jit.fingerprint import fingerprint
 from wekaclust.progress import stage
 
 # numba's calling convention: a status from (where the result goes, where an exception goes, the argument).
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_char_p)
 _CHECKSUM_BYTES = 32
-_WORD_OF_FLOAT = struct.Struct("d")
+_DOUBLE = struct.Struct("d")
+# These decide how a kernel is translated and called, so a change to one makes all stored code stale.
+_TOOLCHAIN_FILES = ("native.py", "compiler.py", "lanewise.py")
 
 _entries: dict[tuple[Callable[..., Any], tuple[Any, ...]], Any] = {}
 _lock = threading.Lock()
@@ -38,20 +40,14 @@ def bind(function: Callable[..., Any], arguments: tuple[Any, ...], may_compile: 
     words: list[int] = []
     layout: list[Any] = []
     _lay_out(arguments, words, layout)
-    key = (function, tuple(layout))
-    with _lock:
-        if key not in _entries:
-            _entries[key] = _stored_entry(_cache_file(*key))
-        if _entries[key] is None and may_compile:
-            _entries[key] = _compiled_entry(function, arguments, _cache_file(*key))
-    entry = _entries[key]
+    entry = _entry(function, arguments, tuple(layout), may_compile)
     if entry is None:
         return None
     packed = struct.pack(f"{len(words)}q", *words)
     outcome = (ctypes.c_int64 * 2)()
     address = ctypes.addressof(outcome)
 
-    def call(kept_alive: object = arguments) -> int:
+    def call(kept_alive: object = arguments) -> int:  # `packed` has only the arrays' addresses
         if entry(address, address + 8, packed) > 0:
             raise RuntimeError(f"the kernel {function.__name__} raised an exception")
         return outcome[0]
@@ -59,19 +55,31 @@ def bind(function: Callable[..., Any], arguments: tuple[Any, ...], may_compile: 
     return call
 
 
+def _entry(function: Callable[..., Any], arguments: tuple[Any, ...], layout: tuple[Any, ...], may_compile: bool) -> Any:
+    """The machine code for these argument types: already loaded, else from the cache, else compiled, else None."""
+    key = (function, layout)
+    with _lock:
+        if key not in _entries:
+            _entries[key] = _stored_entry(_cache_file(function, layout))
+        if _entries[key] is None and may_compile:
+            _entries[key] = _compiled_entry(function, arguments, _cache_file(function, layout))
+        return _entries[key]
+
+
 def _lay_out(values: tuple[Any, ...], words: list[int], layout: list[Any]) -> None:
-    """Append the values as numba holds them in memory, and their types."""
+    """Append the values to `words` as numba holds them in memory, and their types to `layout`."""
     for value in values:
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
                 raise TypeError("a kernel takes only C-contiguous arrays")
+            # The first two words would point to the array's owners, which code that never allocates does not need.
             words += (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
             layout.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
             layout.append(getattr(value, "_fields", len(value)))
             _lay_out(value, words, layout)
         elif isinstance(value, float):
-            words.append(int.from_bytes(_WORD_OF_FLOAT.pack(value), "little", signed=True))
+            words.append(int.from_bytes(_DOUBLE.pack(value), "little", signed=True))
             layout.append("float")
         else:
             words.append(int(value))
@@ -79,6 +87,9 @@ def _lay_out(values: tuple[Any, ...], words: list[int], layout: list[Any]) -> No
 
 
 def _compiled_entry(function: Callable[..., Any], arguments: tuple[Any, ...], file: Path) -> Any:
+    from wekaclust.jit.source_checks import check_kernel
+
+    check_kernel(function)
     with stage("Compiling for this machine (once)"):
         from wekaclust.jit.compiler import object_code
 
@@ -95,15 +106,18 @@ def _stored_entry(file: Path) -> Any:
         stored = file.read_bytes()
     except OSError:
         return None
-    checksum, code = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
-    return _loaded(code, file) if hashlib.sha256(code).digest() == checksum else None
+    checksum = stored[:_CHECKSUM_BYTES]
+    code = stored[_CHECKSUM_BYTES:]
+    if hashlib.sha256(code).digest() != checksum:
+        return None
+    return _loaded(code, file)
 
 
 def _loaded(code: bytes, file: Path) -> Any:
-    engine, name = _engine(), _entry_name(file)
+    engine = _engine()
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    return _Entry(engine.get_function_address(name))
+    return _Entry(engine.get_function_address(_entry_name(file)))
 
 
 def _entry_name(file: Path) -> str:
@@ -112,7 +126,7 @@ def _entry_name(file: Path) -> str:
 
 @cache
 def _engine() -> Any:
-    """It owns the memory of all the loaded code."""
+    """The one LLVM engine of the process. It must stay alive, because it owns the memory of all loaded code."""
     return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _host_machine())
 
 
@@ -136,29 +150,16 @@ def _host() -> tuple[str, str, str]:
 
 
 def _cache_file(function: Callable[..., Any], layout: tuple[Any, ...]) -> Path:
-    if not (folder := os.environ.get("WEKACLUST_CACHE")):
+    folder = os.environ.get("WEKACLUST_CACHE")
+    if not folder:
         from platformdirs import user_cache_dir
 
         folder = user_cache_dir("wekaclust", appauthor=False)
-    identity = repr((_logic(function, set()), layout, _host(), llvmlite.__version__)).encode()
+    identity = repr((fingerprint(function), layout, _host(), llvmlite.__version__)).encode()
     digest = hashlib.sha256(identity + _toolchain_source()).hexdigest()[:32]
     return Path(folder, f"{function.__name__.strip('_')}-{digest}.o")
 
 
-def _logic(function: Callable[..., Any], seen: set[Callable[..., Any]]) -> list[Any]:
-    """All that decides what a function computes: its code, its constants and its callees, in whatever file."""
-    seen.add(function)
-    code = function.__code__
-    logic: list[Any] = [code.co_code, code.co_consts, code.co_names, function.__defaults__]
-    for name in code.co_names:
-        value = function.__globals__.get(name)
-        if isinstance(value, int | float):
-            logic.append(value)
-        elif callable(value) and value in INLINED and value not in seen:
-            logic.append(_logic(value, seen))
-    return logic
-
-
 @cache
 def _toolchain_source() -> bytes:
-    return b"".join(Path(__file__).with_name(name).read_bytes() for name in ("native.py", "compiler.py"))
+    return b"".join(Path(__file__).with_name(name).read_bytes() for name in _TOOLCHAIN_FILES)
