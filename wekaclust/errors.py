@@ -19,9 +19,9 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the known words, or nothing if none is near."""
     from difflib import get_close_matches
 
-    by_folded = {word.lower(): word for word in known}
-    nearest = get_close_matches(typed.lower(), by_folded, n=1)
-    return f" Did you mean {by_folded[nearest[0]]}?" if nearest else ""
+    by_lower_case = {word.lower(): word for word in known}
+    nearest = get_close_matches(typed.lower(), by_lower_case, n=1)
+    return f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else ""
 
 
 def shown(text: str, longest: int = 60) -> str:
@@ -37,4 +37,7 @@ def shell_word(text: str) -> str:
 
 
 def ignore_advice(names: list[str]) -> str:
-    return f"--ignore {shell_word(','.join(names[:10]))}{',...' if len(names) > 10 else ''}"
+    """The option that leaves these attributes out, for a message. It lists at most ten."""
+    listed = shell_word(",".join(names[:10]))
+    ellipsis = ",..." if len(names) > 10 else ""
+    return f"--ignore {listed}{ellipsis}"

@@ -11,15 +11,22 @@ _ALWAYS_FITS = 1 << 26
 
 
 def require_memory(size: int, purpose: str, instead: str) -> None:
-    """`size` is in bytes. `purpose` names what needs them, and `instead` is a sentence of advice."""
-    if size > _ALWAYS_FITS and size > (limit := memory_limit()):
+    """Refuse work that needs more than the memory there is.
+
+    `size` is in bytes. `purpose` names what needs them, and `instead` is a sentence of advice.
+    """
+    if size <= _ALWAYS_FITS:
+        return
+    limit = memory_limit()
+    if size > limit:
         raise DataError(f"{purpose} needs {size_text(size)} of memory, and there is {size_text(limit)}. {instead}")
 
 
 def keep_freed_memory() -> None:
     """Have glibc reuse freed arrays of up to 30 MB, rather than fault them in afresh, which can double a run's time.
 
-    It raises its thresholds to the size of the largest block freed (see mallopt). This one is never touched.
+    glibc raises its thresholds to the size of the largest block freed (see mallopt). So a block of that size is
+    allocated and freed, which costs nothing because its pages are never touched.
     """
     bytes(30 << 20)
 
@@ -30,7 +37,9 @@ def memory_limit() -> int:
         return sys.maxsize  # Windows does not overcommit, so the allocation itself fails at once
     import resource
 
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), resource.getrlimit(resource.RLIMIT_AS)[0]]
+    physical = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    address_space, _ = resource.getrlimit(resource.RLIMIT_AS)
+    limits = [physical, address_space]
     with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
         limits.append(int(container.read()))
     return min(limit for limit in limits if limit > 0)

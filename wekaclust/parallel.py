@@ -23,7 +23,9 @@ SECONDS_WORTH_A_THREAD = 0.02
 
 
 def thread_count() -> int:
-    if asked := os.environ.get("WEKACLUST_THREADS"):
+    """The number that WEKACLUST_THREADS asks for, or else the number of cores that this process may use."""
+    asked = os.environ.get("WEKACLUST_THREADS")
+    if asked:
         if not asked.isdecimal() or int(asked) < 1:
             raise OptionError(f"WEKACLUST_THREADS must be a whole number of at least 1, not {asked!r}.")
         return int(asked)
@@ -34,41 +36,47 @@ def thread_count() -> int:
 
 def shares(count: int, operations: int) -> list[tuple[int, int]]:
     """Cut `range(count)`, which costs `operations` in all, into a (start, stop) for each thread worth using."""
-    worth = min(count, operations // OPERATIONS_PER_SHARE)
-    parts = min(worth, thread_count()) if worth > 1 else 1
+    most_parts = min(count, operations // OPERATIONS_PER_SHARE)
+    parts = min(most_parts, thread_count()) if most_parts > 1 else 1
     return list(pairwise(count * part // parts for part in range(parts + 1)))
 
 
 def run_all(tasks: Sequence[Callable[[], T]]) -> list[T]:
-    """Run the tasks at once and return their results in order. The caller works too."""
-    if len(tasks) < 2 or (threads := thread_count()) == 1:
+    """Run the tasks at once and return their results in order. The calling thread runs some of them too."""
+    threads = thread_count() if len(tasks) > 1 else 1
+    if threads == 1:
         return [task() for task in tasks]
     pool = _pool(threads - 1, os.getpid())
-    futures = [pool.submit(task) for task in tasks[1:]]
+    futures = {place: pool.submit(tasks[place]) for place in range(1, len(tasks))}
     try:
         results = {0: tasks[0]()}
         # Taking back what no thread has begun also keeps nested calls from waiting on each other.
-        for place in range(len(tasks) - 1, 0, -1):
-            if futures[place - 1].cancel():
+        for place in reversed(futures):
+            if futures[place].cancel():
                 results[place] = tasks[place]()
-        return [results[place] if place in results else futures[place - 1].result() for place in range(len(tasks))]
+        for place, future in futures.items():
+            if place not in results:
+                results[place] = future.result()
+        return [results[place] for place in range(len(tasks))]
     finally:
-        for future in futures:
+        for future in futures.values():
             future.cancel()
 
 
 def map_in_order(function: Callable[[Item], T], items: Sequence[Item]) -> Iterator[T]:
-    """Whole jobs on all cores, with their results in order.
+    """Call the function on each item, on all cores, and yield the results in order.
 
-    Threads only slow down jobs that are so short as to be all Python, so they join in once a job has taken longer.
+    A very short job is all Python, which threads only slow down. So they are used only once a job has taken longer.
     """
-    done, is_worth_sharing = 0, False
+    done = 0
+    is_worth_sharing = False
     while done < len(items) and not is_worth_sharing:
         start = time.perf_counter()
         result = function(items[done])
         done += 1
-        # The first job also pays for imports.
-        is_worth_sharing = done > 1 and time.perf_counter() - start > SECONDS_WORTH_A_THREAD and thread_count() > 1
+        seconds = time.perf_counter() - start
+        # The first job also pays for imports, so its time says nothing of the others.
+        is_worth_sharing = done > 1 and seconds > SECONDS_WORTH_A_THREAD and thread_count() > 1
         yield result
     if done < len(items):
         from concurrent.futures import ThreadPoolExecutor

@@ -35,11 +35,13 @@ _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
-    token, notes_token = _watcher.set(watcher), _notes.set(None)
+    """Send progress and notes to this watcher, even inside `collected_notes`."""
+    watcher_token = _watcher.set(watcher)
+    notes_token = _notes.set(None)
     try:
         yield
     finally:
-        _watcher.reset(token)
+        _watcher.reset(watcher_token)
         _notes.reset(notes_token)
 
 
@@ -66,7 +68,8 @@ def stage(label: str) -> AbstractContextManager[object]:
 
 def note(text: str) -> None:
     """Tell the user something that the report cannot say."""
-    if (notes := _notes.get()) is None:
+    notes = _notes.get()
+    if notes is None:
         _watcher.get().note(text)
     else:
         notes.append(text)

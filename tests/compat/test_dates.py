@@ -7,7 +7,8 @@ from wekaclust.compat.dates import ISO_PATTERN, date_format
 
 
 def test_agrees_with_python_in_the_gregorian_era():
-    draw, iso = random.Random(1), date_format(ISO_PATTERN)
+    draw = random.Random(1)
+    iso = date_format(ISO_PATTERN)
     for _ in range(500):
         seconds = draw.randint(-12_000_000_000, 200_000_000_000)
         text = (datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)).isoformat()

@@ -2,12 +2,23 @@
 
 import re
 from functools import cache
+from itertools import pairwise
 
 ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 
 _MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NAMES = {"M": _MONTHS, "E": _WEEKDAYS, "a": ("AM", "PM"), "G": ("AD", "BC")}
@@ -48,55 +59,63 @@ _ZONES_BY_HOURS = {
 _ZONE_HOURS = {name: hours for hours, names in _ZONES_BY_HOURS.items() for name in names.split()}
 _ZONE_HOURS |= {"COORDINATED UNIVERSAL TIME": 0, "GREENWICH MEAN TIME": 0}
 _ZONE_NAMES = "|".join(sorted(_ZONE_HOURS, key=len, reverse=True))
-_LIMITS = {"M": (1, 12), "d": (1, 31), "D": (1, 366), "u": (1, 7), "H": (0, 23), "k": (1, 24), "K": (0, 11)}
-_LIMITS |= {"h": (1, 12), "m": (0, 59), "s": (0, 59), "S": (0, 999), "y": (1, 999_999)}
+# The pattern letters that stand for numbers, with the least and the greatest value of each.
+_LIMITS = {
+    "y": (1, 999_999),  # year of the era
+    "M": (1, 12),  # month
+    "d": (1, 31),  # day of the month
+    "D": (1, 366),  # day of the year
+    "u": (1, 7),  # day of the week, from Monday
+    "H": (0, 23),  # hour of the day
+    "k": (1, 24),  # hour of the day
+    "K": (0, 11),  # hour of the half day
+    "h": (1, 12),  # hour of the half day
+    "m": (0, 59),  # minute
+    "s": (0, 59),  # second
+    "S": (0, 999),  # millisecond
+}
 _ZONE_LETTERS = "zZX"
 # Y is the week's year. Without a week in the pattern, its writer meant the year.
 _SYNONYMS = {"Y": "y", "L": "M"}
-_DAY = 86_400_000
+_MILLISECONDS_PER_DAY = 86_400_000
 _FIRST_GREGORIAN_DAY = -141_427  # 15 October 1582; Java counts earlier days in the Julian calendar
-_EPOCH_DAY_NUMBER = 2_440_588
+_EPOCH_DAY_NUMBER = 2_440_588  # the Julian day number of 1 January 1970
 # Java's window for two-digit years moves with the clock. A fixed one keeps results repeatable.
 _FIRST_TWO_DIGIT_YEAR = 1950
 
 
 @cache
 def date_format(pattern: str) -> "DateFormat":
-    """Raises ValueError, naming the fault, if the pattern is not valid."""
+    """The format for a pattern. Raises ValueError, naming the fault, if the pattern is not valid."""
     return DateFormat(pattern)
 
 
 class DateFormat:
+    """Reads and writes the dates of one pattern, such as `yyyy-MM-dd`."""
+
     def __init__(self, pattern: str) -> None:
         self._parts = _split(pattern)
         self._fields = [(letter, count) for letter, count in self._parts if count]
-        following = [*self._parts[1:], ("", 0)]
-        pieces = (_expression(*part, _is_number(*after)) for part, after in zip(self._parts, following, strict=False))
-        self._expression = re.compile("".join(pieces), re.IGNORECASE)
+        expressions = []
+        for (letter, count), (next_letter, next_count) in pairwise([*self._parts, ("", 0)]):
+            expressions.append(_expression(letter, count, before_number=_is_number(next_letter, next_count)))
+        self._expression = re.compile("".join(expressions), re.IGNORECASE)
 
     def parse(self, text: str) -> float:
-        """As in Java, text after the date is ignored. Raises ValueError."""
-        if not (match := self._expression.match(text)):
+        """Read a date. As in Java, text after it is ignored. Raises ValueError."""
+        match = self._expression.match(text)
+        if not match:
             raise ValueError(text)
-        found = {
-            letter: _field_value(letter, count, word)
-            for (letter, count), word in zip(self._fields, match.groups(), strict=True)
-        }
-        year = 1 - found.get("y", 1970) if found.get("G") else found.get("y", 1970)
-        day = _day_number(year, found.get("M", 1), found.get("d", 1))
-        if "D" in found:
-            day = _day_number(year, 1, 1) + found["D"] - 1
-        elif "d" not in found and ("E" in found or "u" in found):  # the first such day of the month
-            weekday = found["E"] if "E" in found else found["u"] - 1
-            day += (weekday - _weekday(day)) % 7
-        half_day_hour = found.get("h", found.get("K", 0)) % 12 + 12 * found.get("a", 0)
-        hour = found.get("H", found.get("k", half_day_hour)) % 24
-        seconds = (hour * 60 + found.get("m", 0)) * 60 + found.get("s", 0)
-        local_time = day * _DAY + seconds * 1000 + found.get("S", 0)
+        fields = {}
+        for (letter, count), word in zip(self._fields, match.groups(), strict=True):
+            fields[letter] = _field_value(letter, count, word)
+        local_time = _day_of(fields) * _MILLISECONDS_PER_DAY + _time_of_day(fields)
         # Java's strict parser refuses a field that the date does not have, be it 30 February or 1:05 PM at hour 1.
-        if any(found.get(letter, value) != value for letter, value in _field_values(local_time).items()):
-            raise ValueError(text)
-        return float(local_time - 60_000 * sum(found.get(letter, 0) for letter in _ZONE_LETTERS))
+        for letter, value in _field_values(local_time).items():
+            if fields.get(letter, value) != value:
+                raise ValueError(text)
+        zone_minutes = sum(fields.get(letter, 0) for letter in _ZONE_LETTERS)
+        return float(local_time - 60_000 * zone_minutes)
 
     def format(self, milliseconds: float) -> str:
         values = _field_values(int(milliseconds))
@@ -104,50 +123,100 @@ class DateFormat:
 
 
 def parse_date(text: str, pattern: str, or_iso: bool) -> float:
-    """`or_iso` also takes a date in ISO 8601's usual forms, as Parquet and workbooks give them. Raises ValueError."""
+    """Read a date of this pattern. Raises ValueError.
+
+    `or_iso` also takes a date in ISO 8601's usual forms, as Parquet and workbooks give them.
+    """
     is_iso = or_iso and re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][-+:.0-9Z]+)?", text)
-    if not is_iso or pattern != ISO_PATTERN:
-        try:
-            return date_format(pattern).parse(text)
-        except ValueError:
-            if not is_iso:
-                raise
+    if not is_iso:
+        return date_format(pattern).parse(text)
+    if pattern == ISO_PATTERN:  # which would ignore a fraction of a second or a time zone
+        return _parse_iso(text)
+    try:
+        return date_format(pattern).parse(text)
+    except ValueError:
+        return _parse_iso(text)
+
+
+def _parse_iso(text: str) -> float:
     from datetime import UTC, datetime, timedelta
 
     moment = datetime.fromisoformat(text)
-    since_epoch = moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    since_epoch = moment - datetime(1970, 1, 1, tzinfo=UTC)
     return float(since_epoch // timedelta(milliseconds=1))
 
 
+def _day_of(fields: dict[str, int]) -> int:
+    """The day that the fields name, counted from 1 January 1970. An absent field takes its value from that date."""
+    year = fields.get("y", 1970)
+    if fields.get("G"):  # BC
+        year = 1 - year
+    if "D" in fields:
+        return _day_number(year, 1, 1) + fields["D"] - 1
+    day = _day_number(year, fields.get("M", 1), fields.get("d", 1))
+    if "d" not in fields and ("E" in fields or "u" in fields):  # the first such day of the month
+        weekday = fields["E"] if "E" in fields else fields["u"] - 1
+        day += (weekday - _weekday(day)) % 7
+    return day
+
+
+def _time_of_day(fields: dict[str, int]) -> int:
+    """The milliseconds since midnight that the fields name."""
+    hour_of_half_day = fields.get("h", fields.get("K", 0)) % 12
+    hour_by_am_pm = hour_of_half_day + 12 * fields.get("a", 0)
+    hour = fields.get("H", fields.get("k", hour_by_am_pm)) % 24
+    minutes = hour * 60 + fields.get("m", 0)
+    seconds = minutes * 60 + fields.get("s", 0)
+    return seconds * 1000 + fields.get("S", 0)
+
+
 def _field_values(milliseconds: int) -> dict[str, int]:
-    day, time = divmod(milliseconds, _DAY)
+    """The value of each pattern letter at this moment."""
+    day, time = divmod(milliseconds, _MILLISECONDS_PER_DAY)
     year, month, day_of_month = _calendar_date(day)
+    weekday = _weekday(day)
     hour = time // 3_600_000
-    values = {"y": year if year > 0 else 1 - year, "G": int(year <= 0), "M": month, "d": day_of_month}
-    values |= {"D": day - _day_number(year, 1, 1) + 1, "E": _weekday(day), "u": _weekday(day) + 1, "a": hour // 12}
-    values |= {"H": hour, "k": hour or 24, "K": hour % 12, "h": hour % 12 or 12}
-    return values | {"m": time // 60_000 % 60, "s": time // 1000 % 60, "S": time % 1000}
+    return {
+        "G": int(year <= 0),
+        "y": year if year > 0 else 1 - year,
+        "M": month,
+        "d": day_of_month,
+        "D": day - _day_number(year, 1, 1) + 1,
+        "E": weekday,
+        "u": weekday + 1,
+        "a": hour // 12,
+        "H": hour,
+        "k": hour or 24,
+        "K": hour % 12,
+        "h": hour % 12 or 12,
+        "m": time // 60_000 % 60,
+        "s": time // 1000 % 60,
+        "S": time % 1000,
+    }
 
 
 def _weekday(day_number: int) -> int:
-    """From 0 for Monday."""
+    """The day of the week, from 0 for Monday."""
     return (day_number + 3) % 7
 
 
 def _split(pattern: str) -> list[tuple[str, int]]:
-    """Fields as (letter, repeats), and literal text as (text, 0)."""
+    """Cut a pattern into its fields, as (letter, repeats), and its literal text, as (text, 0)."""
     parts = []
     for match in re.finditer(r"([A-Za-z])\1*|''|'(?:[^']|'')*'|.", pattern, re.DOTALL):
-        if letter := match[1]:
-            letter = _SYNONYMS.get(letter, letter)
+        if match[1]:
+            letter = _SYNONYMS.get(match[1], match[1])
             if letter not in (*_LIMITS, *_NAMES, *_ZONE_LETTERS):
                 raise ValueError(f"the letter {letter} is not supported")
             parts.append((letter, len(match[0])))
         elif match[0] == "'":
             raise ValueError("a quote is not closed")
         else:
-            quoted = len(match[0]) > 2
-            parts.append(((match[0][1:-1] if quoted else match[0]).replace("''", "'"), 0))
+            is_quoted = len(match[0]) > 2
+            literal = match[0][1:-1] if is_quoted else match[0]
+            parts.append((literal.replace("''", "'"), 0))
     return parts
 
 
@@ -156,20 +225,26 @@ def _is_number(letter: str, count: int) -> bool:
 
 
 def _expression(letter: str, count: int, before_number: bool) -> str:
+    """The regular expression for one part of a pattern. A field's text is its one group."""
     if not count:
         return re.escape(letter)
     if _is_number(letter, count):
-        return rf"[ \t]*+([0-9]{{1,{count if before_number else 9}}}+)"
+        most_digits = count if before_number else 9  # only its width can end a number that another follows
+        return rf"[ \t]*+([0-9]{{1,{most_digits}}}+)"
     if letter in _ZONE_LETTERS:
         return rf"[ \t]*+((?:GMT)?[+-][0-9]{{1,2}}?(?::?[0-9]{{2}})?(?![0-9])|{_ZONE_NAMES})"
-    return rf"[ \t]*+({'|'.join((*_NAMES[letter], *(name[:3] for name in _NAMES[letter])))})"
+    abbreviations = [name[:3] for name in _NAMES[letter]]
+    names = "|".join([*_NAMES[letter], *abbreviations])
+    return rf"[ \t]*+({names})"
 
 
 def _field_value(letter: str, count: int, word: str) -> int:
     if letter in _ZONE_LETTERS:
         return _zone_minutes(word.upper())
     if not _is_number(letter, count):
-        return [name[:3].lower() for name in _NAMES[letter]].index(word[:3].lower()) + (letter == "M")
+        abbreviations = [name[:3].lower() for name in _NAMES[letter]]
+        index = abbreviations.index(word[:3].lower())
+        return index + 1 if letter == "M" else index
     if letter == "y" and count <= 2 and len(word) == 2:
         return _FIRST_TWO_DIGIT_YEAR + (int(word) - _FIRST_TWO_DIGIT_YEAR) % 100
     lowest, highest = _LIMITS[letter]
@@ -179,23 +254,35 @@ def _field_value(letter: str, count: int, word: str) -> int:
 
 
 def _zone_minutes(word: str) -> int:
+    """How far a time zone, given by name or as in `GMT+1:30`, is ahead of UTC."""
     if word in _ZONE_HOURS:
         return round(60 * _ZONE_HOURS[word])
     offset = word.removeprefix("GMT").replace(":", "")
-    hours, minutes = (offset[1:-2], offset[-2:]) if len(offset) > 3 else (offset[1:], "0")
-    return (int(hours) * 60 + int(minutes)) * (-1 if offset[0] == "-" else 1)
+    digits = offset[1:]
+    has_minutes = len(digits) > 2
+    minutes = 60 * int(digits[:-2]) + int(digits[-2:]) if has_minutes else 60 * int(digits)
+    return -minutes if offset[0] == "-" else minutes
 
 
 def _field_text(letter: str, count: int, values: dict[str, int]) -> str:
-    if letter in _ZONE_LETTERS:
-        return {"z": "UTC" if count < 4 else "Coordinated Universal Time", "Z": "+0000", "X": "Z"}[letter]
+    if letter == "z":
+        return "UTC" if count < 4 else "Coordinated Universal Time"
+    if letter == "Z":
+        return "+0000"
+    if letter == "X":
+        return "Z"
+    value = values[letter]
+    if letter == "y" and count == 2:
+        value %= 100
     if _is_number(letter, count):
-        return str(values[letter] % 100 if (letter, count) == ("y", 2) else values[letter]).zfill(count)
-    name = _NAMES[letter][values[letter] - (letter == "M")]
+        return str(value).zfill(count)
+    index = value - 1 if letter == "M" else value
+    name = _NAMES[letter][index]
     return name if count > 3 else name[:3]
 
 
 def _day_number(year: int, month: int, day: int) -> int:
+    """The days from 1 January 1970 to this date."""
     years, months = divmod((year + 4800) * 12 + month - 3, 12)  # counted from a March, so leap days come last
     julian = day + (153 * months + 2) // 5 + 365 * years + years // 4 - 32_083 - _EPOCH_DAY_NUMBER
     gregorian = julian - years // 100 + years // 400 + 38
@@ -203,11 +290,16 @@ def _day_number(year: int, month: int, day: int) -> int:
 
 
 def _calendar_date(day_number: int) -> tuple[int, int, int]:
-    centuries, days = 0, day_number + _EPOCH_DAY_NUMBER + 32_082
+    """The year, month and day: the inverse of `_day_number`."""
+    centuries = 0
+    days = day_number + _EPOCH_DAY_NUMBER + 32_082
     if day_number >= _FIRST_GREGORIAN_DAY:
         centuries = (4 * (days - 38) + 3) // 146_097
         days -= 38 + 146_097 * centuries // 4
     years = (4 * days + 3) // 1461
     days -= 1461 * years // 4
-    months = (5 * days + 2) // 153
-    return 100 * centuries + years - 4800 + months // 10, (months + 2) % 12 + 1, days - (153 * months + 2) // 5 + 1
+    months = (5 * days + 2) // 153  # since March
+    year = 100 * centuries + years - 4800 + months // 10
+    month = (months + 2) % 12 + 1
+    day = days - (153 * months + 2) // 5 + 1
+    return year, month, day

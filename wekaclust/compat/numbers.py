@@ -12,7 +12,7 @@ _BLANKS = "".join(map(chr, range(0x21)))
 
 
 def parse_double(text: str) -> float:
-    """Java's syntax, which has `1d` and `0x1p3` but not `nan`, `inf` or `1_000`. Raises ValueError."""
+    """Read a number in Java's syntax, which has `1d` and `0x1p3` but not `nan`, `inf` or `1_000`. Raises ValueError."""
     text = text.strip(_BLANKS)
     if re.fullmatch(_DECIMAL, text):
         return float(text.rstrip("fFdD"))
@@ -32,7 +32,8 @@ def java_double(value: float) -> str:
     if value == 0 or 1e-3 <= abs(value) < 1e7:
         return repr(value)
     digits, point = _java_digits(abs(value))
-    return f"{_sign(value)}{digits[0]}.{digits[1:] or 0}E{point - 1}"
+    fraction = digits[1:] or "0"
+    return f"{_sign(value)}{digits[0]}.{fraction}E{point - 1}"
 
 
 def positional(value: float) -> str:
@@ -44,7 +45,7 @@ def positional(value: float) -> str:
         return repr(value).removesuffix(".0")
     digits, point = _java_digits(abs(value))
     if point <= 0:
-        return f"{_sign(value)}0.{'0' * -point}{digits}"
+        return f"{_sign(value)}0." + digits.zfill(len(digits) - point)
     return _sign(value) + digits.ljust(point, "0")
 
 
@@ -58,17 +59,19 @@ def fixed(value: float, decimals: int) -> str:
     if rounded == 0 and abs(value) == float(f"5e-{decimals + 1}"):
         rounded = 1  # Java rounds this one up even where the double lies just under the half
     text = _with_point(rounded, decimals)
-    return _sign(value) + (text.rstrip("0").rstrip(".") if decimals else text)
+    if decimals:
+        text = text.rstrip("0").rstrip(".")
+    return _sign(value) + text
 
 
 def aligned(value: float, width: int, decimals: int) -> str:
     """`fixed`, padded so that the points of a column line up. A value that does not fit is left as it is."""
     text = fixed(value, decimals)
     head, point, tail = text.partition(".")
-    room = width - decimals - 1 if decimals else width
-    if decimals >= width or len(head) > room:
+    head_width = width - decimals - 1 if decimals else width
+    if decimals >= width or len(head) > head_width:
         return text
-    return (head.rjust(room) + point + tail).ljust(width)
+    return (head.rjust(head_width) + point + tail).ljust(width)
 
 
 def java_format(value: float, decimals: int) -> str:
@@ -76,8 +79,9 @@ def java_format(value: float, decimals: int) -> str:
     if not math.isfinite(value):
         return _not_finite(value)
     whole, _, fraction = positional(abs(value)).partition(".")
-    one_more = int(whole + fraction.ljust(decimals + 1, "0")[: decimals + 1])
-    return _sign(value) + _with_point((one_more + 5) // 10, decimals)
+    with_extra_decimal = fraction.ljust(decimals + 1, "0")[: decimals + 1]
+    rounded = (int(whole + with_extra_decimal) + 5) // 10
+    return _sign(value) + _with_point(rounded, decimals)
 
 
 def decimal_pattern(value: float, decimals: int) -> str:
@@ -98,22 +102,31 @@ def log10_by_ln(value: float) -> float:
 
 
 def digit_count(count: int) -> int:
+    """The width that Weka allows for a count, which is one too few at 1000."""
     return int(log10_by_ln(count)) + 1 if count > 0 else 1
 
 
 def _java_digits(magnitude: float) -> tuple[str, int]:
     """The significant digits that Java 17 prints, and how many places precede the point."""
     if 2**53 <= magnitude < 2**63:
-        unit = 1 if magnitude < 2**58 else 10 if magnitude < 2**61 else 100
+        # Java prints these as whole numbers, and rounds off only the last digits of the largest.
+        if magnitude < 2**58:
+            unit = 1
+        elif magnitude < 2**61:
+            unit = 10
+        else:
+            unit = 100
         whole = str((int(magnitude) + unit // 2) // unit * unit)
         return whole.rstrip("0"), len(whole)
     mantissa, _, exponent = repr(magnitude).partition("e")
     whole, _, fraction = mantissa.partition(".")
     digits = (whole + fraction).lstrip("0")
-    return digits.rstrip("0"), len(digits) - len(fraction) + int(exponent or 0)
+    point = len(digits) - len(fraction) + int(exponent or 0)
+    return digits.rstrip("0"), point
 
 
 def _with_point(scaled: int, decimals: int) -> str:
+    """The text of `scaled / 10**decimals`, with all its decimals."""
     digits = str(scaled).rjust(decimals + 1, "0")
     return f"{digits[:-decimals]}.{digits[-decimals:]}" if decimals else digits
 

@@ -11,7 +11,7 @@ _STATE_MASK = (1 << 48) - 1
 
 class JavaRandom:
     def __init__(self, seed: int, discard: int = 0) -> None:
-        """`discard` counts steps: an int takes one and a double two."""
+        """`discard` skips so many steps of the generator. Drawing an int takes one step, and a double two."""
         self._state = (seed ^ _MULTIPLIER) & _STATE_MASK
         for _ in range(discard):
             self._state = _advanced(self._state)
@@ -25,7 +25,9 @@ class JavaRandom:
         return drawn
 
     def next_double(self) -> float:
-        return ((self._bits(26) << 27) + self._bits(27)) / (1 << 53)
+        high = self._bits(26)
+        low = self._bits(27)
+        return ((high << 27) + low) / (1 << 53)
 
     def permutation(self, count: int) -> Ints:
         """The order in which Weka's shuffle leaves `count` rows."""
@@ -45,13 +47,14 @@ def _advanced(state: int) -> int:
 
 @inline
 def _draw_below(state: int, bound: int) -> tuple[int, int]:
+    """Java's `nextInt(bound)`. Return the generator's new state and the number."""
     while True:
         state = _advanced(state)
         bits = state >> 17
-        if bound & (bound - 1) == 0:
+        if bound & (bound - 1) == 0:  # a power of two
             return state, (bound * bits) >> 31
         drawn = bits % bound
-        if bits - drawn + bound - 1 < 1 << 31:
+        if bits - drawn + bound - 1 < 1 << 31:  # otherwise the draw would favour small numbers
             return state, drawn
 
 

@@ -25,9 +25,12 @@ def unstable_order(values: Iterable[float]) -> list[int]:
         if right - left < 3:
             continue
         exchange(middle, right - 1)
-        pivot, up, down = keys[order[right - 1]], left, right - 1
+        pivot = keys[order[right - 1]]
+        up = left
+        down = right - 1
         while True:
-            up, down = up + 1, down - 1
+            up += 1
+            down -= 1
             while keys[order[up]] < pivot:
                 up += 1
             while keys[order[down]] > pivot:

@@ -1,4 +1,7 @@
-"""Sums taken left to right, as Java takes them. `np.sum`, `@` and the built-in `sum` round otherwise."""
+"""Sums taken left to right, as Java takes them. `np.sum`, `@` and the built-in `sum` round otherwise.
+
+A Java sum starts from 0.0, so it is never -0.0. Adding 0.0 at the end has the same effect.
+"""
 
 import numpy as np
 
@@ -6,7 +9,9 @@ from wekaclust.arrays import Floats
 
 
 def ordered_sum(values: Floats) -> float:
-    return float(values.cumsum()[-1]) + 0.0 if len(values) else 0.0
+    if not len(values):
+        return 0.0
+    return float(values.cumsum()[-1]) + 0.0
 
 
 def ordered_sums(values: Floats, axis: int) -> Floats:

@@ -20,8 +20,10 @@ def quote(text: str) -> str:
 
 
 def length(text: str) -> int:
-    """In UTF-16 units, so an emoji counts twice."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+    """Java's length of a string. It counts UTF-16 units, so an emoji counts twice."""
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def left(text: str, width: int) -> str:
