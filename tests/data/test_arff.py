@@ -11,6 +11,7 @@ import pytest
 import wekaclust
 from tests.conftest import use_form
 from tests.support import IRIS, arff_text, dataset, from_text
+from wekaclust import work
 from wekaclust.data import cell_text
 from wekaclust.data.arff import bulk, reader
 from wekaclust.data.arff.writer import header_text, row_texts
@@ -136,7 +137,8 @@ def test_a_bad_header_names_its_line(text, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
 def test_encodings(encoding, tmp_path):
     text = arff_text("男;女", "性别 {男,女}").decode()
-    (path := tmp_path / "a.arff").write_bytes(text.encode(encoding))
+    path = tmp_path / "a.arff"
+    path.write_bytes(text.encode(encoding))
     assert_same(wekaclust.read(path, encoding=encoding.removesuffix("-sig")), from_text(text))
 
 
@@ -146,7 +148,8 @@ def test_bytes_that_do_not_decode_are_harmless_in_a_comment():
 
 def test_gzip(tmp_path):
     packed = gzip.compress(IRIS.read_bytes())
-    (path := tmp_path / "iris.arff.gz").write_bytes(packed)
+    path = tmp_path / "iris.arff.gz"
+    path.write_bytes(packed)
     assert_same(wekaclust.read(path), wekaclust.read(IRIS))
     path.write_bytes(packed[:-20])
     with pytest.raises(DataError, match="damaged gzip"):
@@ -157,7 +160,9 @@ def random_dataset(draw, alphabet, plain=False):
     def text():
         return "".join(draw.choices(alphabet, k=draw.randint(plain, 5)))
 
-    rows, attributes, columns = draw.randint(1, 12), [], []
+    rows = draw.randint(1, 12)
+    attributes = []
+    columns = []
     for place in range(draw.randint(1, 5)):
         labels = tuple(dict.fromkeys(text() for _ in range(rows)))
         kind = draw.choice(["numeric", NOMINAL, STRING])
@@ -167,7 +172,7 @@ def random_dataset(draw, alphabet, plain=False):
             )
         else:
             columns.append([min(row, len(labels) - 1) for row in range(rows)])
-        attributes.append(Attribute(f"{text()}{place}", kind, labels * (kind != "numeric")))
+        attributes.append(Attribute(f"{text()}{place}", kind, () if kind == "numeric" else labels))
     weights = np.array([1 if plain else draw.choice([1, 1, 0, 1 / 3]) for _ in range(rows)], dtype=float)
     sparse = np.array([not plain and draw.random() < 0.3 for _ in range(rows)])
     return Dataset("r" + text(), tuple(attributes), np.array(columns, dtype=float).T.copy(), weights, sparse)
@@ -180,19 +185,19 @@ def test_any_table_survives_writing_and_reading():
         assert_same(from_text(written(data)), data)
 
 
+def python_value(attribute, value):
+    if math.isnan(value):
+        return None
+    return attribute.labels[int(value)] if attribute.labels else value
+
+
 def test_an_independent_reader_gets_the_same_values():
     draw = random.Random(2)
     for _ in range(200):
         data = random_dataset(draw, "ab cé-_1", plain=True)
         if any(label != label.strip() for each in data.attributes for label in (each.name, *each.labels)):
             continue  # liac-arff trims these
-        expected = [
-            [
-                None if v != v else each.labels[int(v)] if each.labels else v
-                for each, v in zip(data.attributes, row, strict=True)
-            ]
-            for row in data.values.tolist()
-        ]
+        expected = [list(map(python_value, data.attributes, row)) for row in data.values.tolist()]
         assert arff.load(io.StringIO(written(data)))["data"] == expected
 
 
@@ -209,14 +214,21 @@ def outcome_of(text):
         return str(refused)
 
 
+def dense_row(draw, pools, odd, separator):
+    """`pools` has each column's usual and unusual tokens, and `odd` is the chance of an unusual one."""
+    return separator.join(draw.choice(unusual if draw.random() < odd else usual) for usual, unusual in pools)
+
+
 def sparse_row(draw, pools, odd):
     places = sorted(draw.sample(range(4), draw.randint(0, 4)))
     indices = [draw.choice(["0", "9", "x", "-1", "0x1"]) if draw.random() < odd else place for place in places]
-    values = (
-        draw.choice(pools[place][1] if draw.random() < odd else pools[place][0][:1] * 9 + pools[place][0])
-        for place in places
-    )
-    return "{" + draw.choice([",", ", "]).join(map("{} {}".format, indices, values)) + "}"
+    separator = draw.choice([",", ", "])
+    entries = []
+    for index, place in zip(indices, places, strict=True):
+        usual, unusual = pools[place]
+        tokens = unusual if draw.random() < odd else usual[:1] * 9 + usual
+        entries.append(f"{index} {draw.choice(tokens)}")
+    return "{" + separator.join(entries) + "}"
 
 
 def assert_both_readers_agree(text, monkeypatch):
@@ -231,20 +243,32 @@ def assert_both_readers_agree(text, monkeypatch):
 
 @pytest.mark.parametrize("is_sparse", [False, True])
 def test_the_bulk_and_the_general_reader_agree(is_sparse, both_forms, monkeypatch):
-    draw, taken, finish = random.Random(3), [], bulk.Span.finish
-    monkeypatch.setattr(bulk.Span, "finish", lambda span, found: taken.append(found.height) or finish(span, found))
-    monkeypatch.setattr(reader, "SPAN_BYTES", 60)
+    heights = []
+    finish = bulk.Span.finish
+
+    def recording_finish(span, scanned):
+        heights.append(scanned.height)
+        return finish(span, scanned)
+
+    monkeypatch.setattr(bulk.Span, "finish", recording_finish)
+    # Spans of about three rows. With `small_pieces`, each of these files would be a single span.
+    monkeypatch.setattr(work, "CELLS_PER_BUFFER", 60)
+    draw = random.Random(3)
     declarations = ["x numeric", "c {a,'b c','?','it\\'s','x,y'}", "s string", "y numeric"]
+    pools = [(NUMBERS, ODD_NUMBERS), (LABELS, ODD_LABELS), (LABELS, ODD_LABELS), (NUMBERS, ODD_NUMBERS)]
     for _ in range(400):
-        odd, weight = draw.choice([0, 0.01, 0.05]), draw.choice(["", "", ",{2}", ",{ 0.5 }"])
-        pools = [(NUMBERS, ODD_NUMBERS), (LABELS, ODD_LABELS), (LABELS, ODD_LABELS), (NUMBERS, ODD_NUMBERS)]
-        separator, end = draw.choice([",", ",", "\t", ", "]), draw.choice(["\n", "\r\n", "\r", "\n\n"])
-        rows = [separator.join(draw.choice(pool[draw.random() < odd]) for pool in pools) + weight for _ in range(15)]
-        rows = [sparse_row(draw, pools, odd) for _ in rows] if is_sparse else rows
+        odd = draw.choice([0, 0.01, 0.05])
+        weight = draw.choice(["", "", ",{2}", ",{ 0.5 }"])
+        separator = draw.choice([",", ",", "\t", ", "])
+        end = draw.choice(["\n", "\r\n", "\r", "\n\n"])
+        if is_sparse:
+            rows = [sparse_row(draw, pools, odd) for _ in range(15)]
+        else:
+            rows = [dense_row(draw, pools, odd, separator) + weight for _ in range(15)]
         rows.insert(draw.randrange(15), draw.choice(["", "", "% 1,a,a,1", "{0 1}"]))
         text = arff_text("", *declarations) + end.join(rows).encode()
         assert_both_readers_agree(text, monkeypatch)
-    assert sum(height > 0 for height in taken) > len(taken) / 2
+    assert sum(height > 0 for height in heights) > len(heights) / 2
 
 
 def test_the_bulk_reader_finds_the_nearest_double(both_forms, monkeypatch):
@@ -264,11 +288,21 @@ def test_the_bulk_reader_finds_the_nearest_double(both_forms, monkeypatch):
 def test_the_bulk_reader_survives_any_bytes(monkeypatch):
     """As plain Python, where an index out of range is an exception."""
     use_form(monkeypatch, "plain")
-    draw, header = random.Random(6), arff_text("", "x numeric", "s string")
+    draw = random.Random(6)
+    header = arff_text("", "x numeric", "s string")
     pieces = [*"01.e-+?,,,  \n\n\r{}%'\"\\aé", "{0 1}\n", "1,a\n", "{2}"]
     for _ in range(3000):
         text = header + "".join(draw.choices(pieces, k=draw.randrange(9))).encode()
         assert_both_readers_agree(text, monkeypatch)
+
+
+def test_a_table_is_written_and_read_alike_in_small_pieces(request, monkeypatch):
+    data = wekaclust.read(IRIS)
+    text = written(data)
+    request.getfixturevalue("small_pieces")
+    monkeypatch.setattr(reader, "BULK_BYTES", 0)
+    assert written(data) == text
+    assert_same(from_text(text), data)
 
 
 @pytest.mark.parametrize("decimals", [None, 6, 0, 2, 17])

@@ -8,16 +8,18 @@ from wekaclust.arrays import Floats
 from wekaclust.compat.numbers import fixed, positional
 from wekaclust.data.dataset import DATE, NUMERIC, Attribute, Dataset
 from wekaclust.progress import track
+from wekaclust.work import buffer_rows, spans
 
 if TYPE_CHECKING:
     from wekaclust.data.bulk_text import BulkWriter
 
 _LEAST_POSITIONAL = 1e-6  # with every digit kept, smaller numbers get an exponent
-BULK_CELLS = 30_000
-_CELLS_PER_PIECE = 1 << 20
+BULK_CELLS = 30_000  # below this, loading machine code costs more than it saves
 
 
 class Style(NamedTuple):
+    """How a file format writes values."""
+
     separator: str  # one ASCII character
     missing: str
     quote: Callable[[str], str]
@@ -30,7 +32,9 @@ PLAIN_STYLE = Style(",", "", str, None)
 def number_text(value: float, decimals: int | None) -> str:
     if decimals is not None:
         return fixed(value, decimals)
-    return repr(value).replace("e-0", "e-") if 0 < abs(value) < _LEAST_POSITIONAL else positional(value)
+    if 0 < abs(value) < _LEAST_POSITIONAL:
+        return repr(value).replace("e-0", "e-")
+    return positional(value)
 
 
 def cell_text(attribute: Attribute, value: float, style: Style) -> str:
@@ -46,26 +50,38 @@ def cell_text(attribute: Attribute, value: float, style: Style) -> str:
 
 
 def pieces(data: Dataset) -> Iterator[Dataset]:
-    """The rows, in runs whose text fits in memory many times over."""
-    step = max(1, _CELLS_PER_PIECE // max(1, len(data.attributes)))
-    for start in track(range(0, len(data), step), "Writing rows"):
-        yield data.span(start, start + step)
+    """The rows in consecutive runs, so that a large table's text is never in memory all at once."""
+    for rows in track(spans(len(data), buffer_rows(len(data.attributes))), "Writing rows"):
+        yield data.span(rows.start, rows.stop)
 
 
 class DenseWriter:
     """Writes the pieces of one table: a line for each row, with every value and no weight."""
 
     def __init__(self, attributes: Sequence[Attribute], style: Style) -> None:
-        self._attributes, self._style = attributes, style
+        self._attributes = attributes
+        self._style = style
 
     def lines(self, values: Floats) -> bytes:
         if values.size >= BULK_CELLS:
             return self._bulk.lines(values)
-        style, rows = self._style, (zip(self._attributes, row, strict=True) for row in values.tolist())
-        return "".join(style.separator.join(cell_text(*cell, style) for cell in row) + "\n" for row in rows).encode()
+        return "".join(map(self._line, values.tolist())).encode()
+
+    def _line(self, row: list[float]) -> str:
+        style = self._style
+        cells = [cell_text(attribute, value, style) for attribute, value in zip(self._attributes, row, strict=True)]
+        return style.separator.join(cells) + "\n"
 
     @cached_property
     def _bulk(self) -> "BulkWriter":
         from wekaclust.data.bulk_text import BulkWriter
 
-        return BulkWriter(self._attributes, self._style)
+        style = self._style
+        return BulkWriter(
+            self._attributes,
+            separator=style.separator,
+            missing=style.missing,
+            quote=style.quote,
+            decimals=style.decimals,
+            cell_text=lambda attribute, value: cell_text(attribute, value, style),
+        )

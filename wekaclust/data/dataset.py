@@ -1,9 +1,8 @@
-"""`Dataset` and `Attribute`."""
+"""`Dataset`, the table of numbers that is filtered and clustered, and `Attribute`, which describes one column."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,13 +12,20 @@ from wekaclust.data.as_read import AsRead, Originals
 from wekaclust.data.sparse import SparseRows
 from wekaclust.errors import DataError
 from wekaclust.parallel import run_all
+from wekaclust.work import cache_rows, spans
 
 T = TypeVar("T")
 
-NUMERIC, NOMINAL, STRING, DATE, RELATIONAL = "numeric", "nominal", "string", "date", "relational"
+NUMERIC = "numeric"
+NOMINAL = "nominal"
+STRING = "string"
+DATE = "date"
+RELATIONAL = "relational"
 NUMBER_KINDS = (NUMERIC, DATE)
-_CELLS_IN_CACHE = 1 << 16
-_FEWEST_ROWS_IN_BLOCK = 1024
+# A conversion may loop over the columns in Python, which shorter blocks of a wide table would not repay.
+_FEWEST_ROWS_TO_CONVERT = 1024
+_DOUBLES_PER_CACHE_LINE = 8
+_REDUCTION_WIDTH = 2048  # a row this long repays what numpy spends on starting each row
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +36,8 @@ class Notation:
     has_header: bool = True
     decimal_mark: str = ""  # empty if nothing showed it
     unit: str = ""
-    missing: tuple[str, ...] = ()  # the texts that were named as gaps
-    gap_words: tuple[str, ...] = ()  # those, such as NA, that were found among the numbers
+    missing: tuple[str, ...] = ()  # the texts that an option named as missing values
+    gap_words: tuple[str, ...] = ()  # words for a missing value, such as NA, that were found among the numbers
 
     def __eq__(self, other: object) -> bool:
         """An attribute is the same however its file spelled it."""
@@ -42,6 +48,8 @@ class Notation:
 
 
 class Attribute(NamedTuple):
+    """A column's name and type."""
+
     name: str
     kind: str = NUMERIC
     labels: Sequence[str] = ()  # a nominal's labels; the distinct texts of a string or relational attribute
@@ -55,7 +63,7 @@ class Attribute(NamedTuple):
 
 
 class Extremes(NamedTuple):
-    """Of the values present, per attribute. NaN where there is none."""
+    """The least and greatest value of each attribute. They are NaN if all its values are missing."""
 
     lowest: Floats
     highest: Floats
@@ -95,8 +103,9 @@ class Dataset:
             raise DataError(f"the array must hold numbers: {failure}.") from None
         if cells.ndim != 2:
             raise DataError(f"the array must be rows x attributes, but its shape is {cells.shape}.")
-        given = [f"att{number + 1}" for number in range(cells.shape[1])] if attributes is None else attributes
-        declared = tuple(Attribute(each) if isinstance(each, str) else each for each in given)
+        if attributes is None:
+            attributes = [f"att{number + 1}" for number in range(cells.shape[1])]
+        declared = tuple(Attribute(each) if isinstance(each, str) else each for each in attributes)
         if (len(row_weights), len(declared)) != cells.shape or row_weights.ndim != 1:
             raise DataError(f"an array of shape {cells.shape} needs a weight for each row and a name for each column.")
         for attribute, column in zip(declared, cells.T, strict=True):
@@ -125,11 +134,13 @@ class Dataset:
 
     @cached_property
     def extremes(self) -> Extremes:
+        # `minimum` gives NaN if any value is missing, and `fmin` skips those, so full data needs no third pass.
         lowest = _reduce_columns(np.minimum, self.cells)
         has_missing = np.isnan(lowest)
         if has_missing.any():
             lowest = _reduce_columns(np.fmin, self.cells)
-        return Extremes(lowest, _reduce_columns(np.fmax, self.cells), has_missing & (len(self) > 0))
+        highest = _reduce_columns(np.fmax, self.cells)
+        return Extremes(lowest, highest, has_missing & (len(self) > 0))
 
     @cached_property
     def names(self) -> list[str]:
@@ -142,28 +153,35 @@ class Dataset:
         return [len(self)]
 
     def each_from(self, function: Callable[["Dataset", int], T]) -> list[T]:
-        """The function of each part and the number of its first row, in order."""
+        """Call the function with each part and the number of its first row. The results are in order."""
         return [function(self, 0)]
 
     def each(self, function: Callable[["Dataset"], T]) -> list[T]:
         return self.each_from(lambda part, _: function(part))
 
     def derived(self, convert: Callable[["Dataset"], "Dataset"]) -> "Dataset":
-        """With each part converted."""
+        """The dataset that results from converting each part."""
         return convert(self)
 
     def by_row(self, label: Callable[["Dataset"], Ints]) -> Ints:
-        """Labels for a model to keep. Rows in parts have none, since they would not fit."""
+        """A label for each row, for a model to keep. Rows in parts get none, since they would not fit in memory."""
         return label(self)
 
     def first_greatest(self, measure: Callable[["Dataset", int], Floats | Bools]) -> Ints:
-        """For each line of the measure, which has a column for each row of a part: the first row at its greatest."""
+        """The first row at which each of some scores is greatest.
 
-        def of_part(part: Dataset, first: int) -> list[tuple[Floats, Ints]]:
-            lines = np.atleast_2d(measure(part, first))
-            return [(lines.max(axis=1), first + lines.argmax(axis=1))] if len(part) else []
+        `measure` gets a part and the number of its first row, and returns scores x rows, or one score for each row.
+        """
 
-        greatest, rows = map(np.array, zip(*chain.from_iterable(self.each_from(of_part)), strict=True))
+        def best_of_part(part: Dataset, first: int) -> tuple[Floats, Ints] | None:
+            scores = np.atleast_2d(measure(part, first))
+            if not len(part):
+                return None
+            return scores.max(axis=1), first + scores.argmax(axis=1)
+
+        bests = [best for best in self.each_from(best_of_part) if best is not None]
+        greatest = np.array([scores for scores, _ in bests])
+        rows = np.array([rows for _, rows in bests])
         return rows[greatest.argmax(axis=0), np.arange(rows.shape[1])]
 
     def take(self, rows: Ints | Sequence[int]) -> "Dataset":
@@ -182,24 +200,26 @@ class Dataset:
         return Dataset(self.relation, self.attributes, self.cells[rows], self.weights[rows], None, as_read)
 
     def mapped(self, convert: Callable[[Floats], Floats], attributes: Sequence[Attribute] | None = None) -> "Dataset":
-        """With each block of rows converted. Blocks keep to the cache, and are shared among the cores."""
+        """A copy with the values converted, a block of rows at a time. The blocks are shared among the cores."""
         attributes = self.attributes if attributes is None else tuple(attributes)
-        values, cells = self.values, np.empty((len(self), len(attributes)))
+        values = self.values
+        cells = np.empty((len(self), len(attributes)))
 
         def fill(rows: slice) -> None:
             with np.errstate(all="ignore"):
                 cells[rows] = convert(values[rows])
 
-        step = max(_FEWEST_ROWS_IN_BLOCK, 2 * _CELLS_IN_CACHE // max(1, len(attributes)))
-        run_all([partial(fill, slice(start, start + step)) for start in range(0, len(self), step)])
+        # Blocks of twice the usual size halve what handing them to threads costs.
+        block_rows = max(_FEWEST_ROWS_TO_CONVERT, 2 * cache_rows(len(attributes)))
+        run_all([partial(fill, rows) for rows in spans(len(self), block_rows)])
         return replace(self, attributes=attributes, cells=cells)
 
     def by_column(self) -> Floats:
-        """The columns as contiguous lines. Copied a block of rows at a time, which keeps to the cache."""
-        lines, step = np.empty(self.values.shape[::-1]), max(8, _CELLS_IN_CACHE // max(1, len(self.attributes)))
-        for start in range(0, len(self), step):
-            lines[:, start : start + step] = self.values[start : start + step].T
-        return lines
+        """The transposed matrix, in C order. It is copied a block of rows at a time, to stay in the cache."""
+        transposed = np.empty(self.values.shape[::-1])
+        for rows in spans(len(self), cache_rows(len(self.attributes), fewest=_DOUBLES_PER_CACHE_LINE)):
+            transposed[:, rows] = self.values[rows].T
+        return transposed
 
     def select(self, columns: Sequence[int]) -> "Dataset":
         if list(columns) == list(range(len(self.attributes))):
@@ -215,13 +235,12 @@ class Dataset:
         return self.select([column for column in range(len(self.attributes)) if column not in dropped])
 
     def beside(self, attributes: Sequence[Attribute], values: Floats) -> "Dataset":
-        """With more attributes after these."""
+        """A copy with more attributes after the present ones."""
         if isinstance(self.cells, SparseRows):
             cells: Floats | SparseRows = self.cells.beside(SparseRows.from_dense(values))
         else:
-            cells = np.concatenate(
-                [self.cells, values], axis=1, out=np.empty((len(self), len(self.attributes) + len(attributes)))
-            )
+            cells = np.empty((len(self), len(self.attributes) + len(attributes)))  # in C order, whatever `values` has
+            np.concatenate([self.cells, values], axis=1, out=cells)
         return replace(self, attributes=(*self.attributes, *attributes), cells=cells)
 
     def without_index(self) -> "Dataset":
@@ -231,13 +250,20 @@ class Dataset:
         return self.as_read.originals if self.as_read else Originals("", {})
 
     def with_index_named(self, wanted: Iterable[str | int | None]) -> "Dataset":
-        """An index that an option names, as in `--ignore id`, is a column like any other."""
-        mentioned = {name.strip() for each in wanted if isinstance(each, str) for name in (each, *each.split(","))}
-        named = [each.is_index and each.name in mentioned - {""} for each in self.attributes]
-        if not any(named):
+        """Make an ordinary attribute of any index column that an option names, as in `--ignore id`."""
+        mentioned = set()
+        for text in wanted:
+            if isinstance(text, str):
+                mentioned.add(text.strip())
+                mentioned.update(name.strip() for name in text.split(","))
+        mentioned.discard("")
+        named = [column for column, each in enumerate(self.attributes) if each.is_index and each.name in mentioned]
+        if not named:
             return self
-        pairs = zip(self.attributes, named, strict=True)
-        return replace(self, attributes=tuple(each._replace(is_index=False) if flag else each for each, flag in pairs))
+        attributes = list(self.attributes)
+        for column in named:
+            attributes[column] = attributes[column]._replace(is_index=False)
+        return replace(self, attributes=tuple(attributes))
 
     def sparse_cells(self) -> SparseRows:
         return self.cells if isinstance(self.cells, SparseRows) else SparseRows.from_dense(self.cells)
@@ -249,23 +275,31 @@ class Dataset:
 def free_name(wanted: str, taken: Iterable[str]) -> str:
     """A name for a new attribute that no other has."""
     names = set(taken)
-    candidates = (wanted if number == 1 else f"{wanted}_{number}" for number in range(1, len(names) + 2))
-    return next(name for name in candidates if name not in names)
+    name = wanted
+    number = 1
+    while name in names:
+        number += 1
+        name = f"{wanted}_{number}"
+    return name
 
 
 def _are_indices(column: Floats, label_count: int) -> bool:
     present = column[~np.isnan(column)]
-    return bool(((present >= 0) & (present < label_count) & (present == np.floor(present))).all())
+    is_in_range = (present >= 0) & (present < label_count)
+    is_whole = present == np.floor(present)
+    return bool((is_in_range & is_whole).all())
 
 
 def _reduce_columns(operation: np.ufunc, values: Floats | SparseRows) -> Floats:
-    """numpy is slow along the long axis of a narrow matrix, so many rows are first laid side by side."""
+    """The minimum or maximum of each column, or NaN if there are no rows."""
     if isinstance(values, SparseRows):
         return values.reduce_columns(operation) if values.height else np.full(values.width, np.nan)
     count, width = values.shape
     if not values.size:
         return np.full(width, np.nan)
-    group = max(1, min(count, 2048 // width))
-    whole = count - count % group
-    folded = operation.reduce(values[:whole].reshape(-1, group * width), axis=0).reshape(group, width)
-    return operation.reduce(np.concatenate([folded, values[whole:]]), axis=0)
+    # numpy is slow along the long axis of a narrow matrix, so groups of rows are first laid side by side.
+    group_size = max(1, min(count, _REDUCTION_WIDTH // width))
+    grouped_count = count - count % group_size
+    side_by_side = values[:grouped_count].reshape(-1, group_size * width)
+    reduced = operation.reduce(side_by_side, axis=0).reshape(group_size, width)
+    return operation.reduce(np.concatenate([reduced, values[grouped_count:]]), axis=0)

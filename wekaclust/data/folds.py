@@ -14,4 +14,5 @@ def folds(data: Dataset, order: Ints, count: int, random: JavaRandom) -> Iterato
     parts = np.array_split(order, count)
     for fold, test in enumerate(parts):
         train = np.concatenate(parts[:fold] + parts[fold + 1 :])
-        yield data.take(train[random.permutation(len(train))]), data.take(test)
+        shuffled = train[random.permutation(len(train))]
+        yield data.take(shuffled), data.take(test)

@@ -20,18 +20,21 @@ class SparseRows(NamedTuple):
     @classmethod
     def from_entries(cls, rows: Ints, columns: Ints, entries: Floats, shape: tuple[int, int]) -> "SparseRows":
         """The entries must come row by row, and in a row column by column."""
-        return cls(np.searchsorted(rows, np.arange(shape[0] + 1)), columns, entries, shape[1])
+        height, width = shape
+        starts = np.searchsorted(rows, np.arange(height + 1))
+        return cls(starts, columns, entries, width)
 
     @classmethod
     def from_dense(cls, values: Floats) -> "SparseRows":
-        rows, columns = np.nonzero((values != 0) | np.signbit(values))
+        rows, columns = np.nonzero((values != 0) | np.signbit(values))  # -0.0 is stored, to keep its sign
         return cls.from_entries(rows, np.ascontiguousarray(columns), values[rows, columns], values.shape)
 
     @classmethod
     def stack(cls, parts: Sequence["SparseRows"]) -> "SparseRows":
         lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
         columns = np.concatenate([part.columns for part in parts])
-        return cls(lengths.cumsum(), columns, np.concatenate([part.entries for part in parts]), parts[0].width)
+        entries = np.concatenate([part.entries for part in parts])
+        return cls(lengths.cumsum(), columns, entries, parts[0].width)
 
     @property
     def height(self) -> int:
@@ -50,7 +53,9 @@ class SparseRows(NamedTuple):
     def reduce_columns(self, operation: np.ufunc) -> Floats:
         """The minimum or maximum of each column, zeros included, without the dense matrix. There must be rows."""
         reduced = np.zeros(self.width)
-        in_full_column = (np.bincount(self.columns, minlength=self.width) == self.height)[self.columns]
+        # A column with an entry in every row has no implicit 0, so it starts from one of its entries.
+        is_full = np.bincount(self.columns, minlength=self.width) == self.height
+        in_full_column = is_full[self.columns]
         reduced[self.columns[in_full_column]] = self.entries[in_full_column]
         with np.errstate(invalid="ignore"):
             operation.at(reduced, self.columns, self.entries)
@@ -70,10 +75,11 @@ class SparseRows(NamedTuple):
         return SparseRows(self.starts + other.starts, columns, entries, self.width + other.width)
 
     def select(self, columns: Sequence[int]) -> "SparseRows":
-        """The columns must differ from each other."""
+        """These columns, in this order. None may be listed twice."""
         new_column = np.full(self.width, -1)
         new_column[list(columns)] = np.arange(len(columns))
         kept = np.flatnonzero(new_column[self.columns] >= 0)
-        rows, renumbered = self.row_of_entries()[kept], new_column[self.columns[kept]]
+        rows = self.row_of_entries()[kept]
+        renumbered = new_column[self.columns[kept]]
         order = np.argsort(rows * len(columns) + renumbered, kind="stable")
         return self.from_entries(rows, renumbered[order], self.entries[kept[order]], (self.height, len(columns)))

@@ -16,7 +16,7 @@ class Groups(NamedTuple):
 
     labels: Ints
     order: Ints
-    total: int
+    total: int  # the number of groups
 
     @classmethod
     def of(cls, labels: Ints, total: int) -> "Groups":
@@ -32,7 +32,7 @@ class Groups(NamedTuple):
         return self
 
 
-Grouping = Callable[[Dataset], Groups]  # of a part of the rows
+Grouping = Callable[[Dataset], Groups]  # gives the groups of the rows in one part of a dataset
 
 
 class Tally(NamedTuple):
@@ -49,20 +49,40 @@ class Tally(NamedTuple):
     def empty(cls, data: Dataset, groups: int) -> "Tally":
         nominal, slots = label_slots(data)
         shape = (groups, len(data.attributes))
-        return cls(np.zeros(groups), np.zeros(shape), np.zeros(shape), np.zeros((groups, slots[-1])), nominal, slots)
+        return cls(
+            sizes=np.zeros(groups),
+            sums=np.zeros(shape),
+            present=np.zeros(shape),
+            counts=np.zeros((groups, slots[-1])),
+            nominal=nominal,
+            slots=slots,
+        )
 
     def plus(self, other: "Tally") -> "Tally":
-        sizes, sums, present, counts = map(np.add, self[:4], other[:4])
-        return Tally(sizes, sums, present, counts, self.nominal, self.slots)
+        return self._replace(
+            sizes=self.sizes + other.sizes,
+            sums=self.sums + other.sums,
+            present=self.present + other.present,
+            counts=self.counts + other.counts,
+        )
 
     def of_groups(self, groups: Ints) -> "Tally":
-        sizes, sums, present, counts = (each.take(groups, axis=0) for each in self[:4])
-        return Tally(sizes, sums, present, counts, self.nominal, self.slots)
+        return Tally(
+            self.sizes.take(groups, axis=0),
+            self.sums.take(groups, axis=0),
+            self.present.take(groups, axis=0),
+            self.counts.take(groups, axis=0),
+            self.nominal,
+            self.slots,
+        )
 
     def counts_by_column(self) -> dict[int, Floats]:
-        """For each nominal column, groups x (labels, then missing)."""
-        spans = zip(self.nominal.tolist(), self.slots.tolist(), self.slots[1:].tolist(), strict=False)
-        return {column: self.counts[:, start:stop] for column, start, stop in spans}
+        """For each nominal column, its counts as groups x (labels, then missing)."""
+        slots = self.slots.tolist()
+        return {
+            column: self.counts[:, slots[place] : slots[place + 1]]
+            for place, column in enumerate(self.nominal.tolist())
+        }
 
     def centres(self) -> Floats:
         """Each group's means and modes."""
@@ -72,7 +92,7 @@ class Tally(NamedTuple):
 
 
 def label_slots(data: Dataset) -> tuple[Ints, Ints]:
-    """The nominal columns, and where each begins in a row that has a slot for every label and a spare one."""
+    """The nominal columns, and where each begins in a row that has a slot for every label and one for missing."""
     nominal = data.columns_of(NOMINAL)
     widths = [len(data.attributes[column].labels) + 1 for column in nominal]
     return np.array(nominal, dtype=np.int64), np.array([0, *widths]).cumsum()
@@ -85,6 +105,7 @@ def tally(data: Dataset, groups: Groups) -> Tally:
 
 
 def whole_tally(data: Dataset) -> Tally:
+    """The tally of all rows as one group."""
     return reduce(Tally.plus, data.each(lambda part: tally(part, Groups.whole(part))))
 
 
@@ -93,43 +114,54 @@ def tally_task(data: Dataset, groups: Groups, totals: Tally) -> Task:
     return _tally.bind(len(data) * (5 + len(totals.nominal)), data.values, data.weights, groups, totals)
 
 
-class _Spread(NamedTuple):
-    """Groups x attributes, of the values present."""
+class _Moments(NamedTuple):
+    """What a variance is made from, as groups x attributes. Missing values are left out."""
 
     weight: Floats
     means: Floats
-    squares: Floats  # about those
+    squares: Floats  # the weighted sums of squared differences from the means
 
     @classmethod
-    def of(cls, data: Dataset, groups: Groups) -> "_Spread":
-        weight, means, squares = np.zeros((3, groups.total, len(data.attributes)))
+    def of(cls, data: Dataset, groups: Groups) -> "_Moments":
+        shape = (groups.total, len(data.attributes))
+        weight = np.zeros(shape)
+        means = np.zeros(shape)
+        squares = np.zeros(shape)
         _run_welford.run(12 * len(data), data.values, data.weights, groups, weight, means, squares)
         return cls(weight, means, squares)
 
-    def plus(self, other: "_Spread") -> "_Spread":
-        weight, gap = self.weight + other.weight, other.means - self.means
-        step = gap * (other.weight / np.where(weight > 0, weight, 1))
-        return _Spread(weight, self.means + step, self.squares + other.squares + self.weight * gap * step)
+    def plus(self, other: "_Moments") -> "_Moments":
+        """The moments of both sets of rows together."""
+        weight = self.weight + other.weight
+        difference = other.means - self.means
+        step = difference * (other.weight / np.where(weight > 0, weight, 1))
+        squares = self.squares + other.squares + self.weight * difference * step
+        return _Moments(weight, self.means + step, squares)
 
 
 def deviations(data: Dataset, grouping: Grouping = Groups.whole) -> Floats:
-    """Groups x attributes: the weighted sample deviation, or NaN where the weight present is at most 1."""
-    weight, _, squares = reduce(_Spread.plus, data.each(lambda part: _Spread.of(part, grouping(part))))
+    """The weighted sample deviations as groups x attributes, or NaN where the weight present is at most 1."""
+    of_parts = data.each(lambda part: _Moments.of(part, grouping(part)))
+    moments = reduce(_Moments.plus, of_parts)
     with np.errstate(all="ignore"):
-        return np.where(weight > 1, np.sqrt(np.maximum(squares / (weight - 1), 0)), np.nan)
+        variances = np.maximum(moments.squares / (moments.weight - 1), 0)
+        return np.where(moments.weight > 1, np.sqrt(variances), np.nan)
 
 
 @inline
 def add_row(totals: Tally, group: int, row: Floats, weight: float) -> None:
     totals.sizes[group] += weight
-    sums, present = totals.sums[group], totals.present[group]
+    sums = totals.sums[group]
+    present = totals.present[group]
     for j in lanes(len(row)):
-        share = weight * (row[j] == row[j])
-        sums[j] += share * where(row[j] == row[j], row[j], 0.0)
-        present[j] += share
+        is_present = row[j] == row[j]
+        present_weight = weight * is_present
+        sums[j] += present_weight * where(is_present, row[j], 0.0)
+        present[j] += present_weight
     for place in range(len(totals.nominal)):
         value = row[totals.nominal[place]]
-        slot = totals.slots[place] + int(value) if value == value else totals.slots[place + 1] - 1
+        missing_slot = totals.slots[place + 1] - 1
+        slot = totals.slots[place] + int(value) if value == value else missing_slot
         totals.counts[group, slot] += weight
 
 
@@ -141,10 +173,11 @@ def write_means(totals: Tally, group: int, centre: Floats) -> None:
 
 @inline
 def write_modes(totals: Tally, group: int, centre: Floats) -> None:
-    """A mode is missing if the missing values outweigh it."""
+    """Write each nominal attribute's most frequent label, or NaN if its missing values outweigh that label."""
     counts = totals.counts[group]
     for place in range(len(totals.nominal)):
-        first, missing = totals.slots[place], totals.slots[place + 1] - 1
+        first = totals.slots[place]
+        missing = totals.slots[place + 1] - 1
         mode = first
         for slot in range(first + 1, missing + 1):
             if counts[slot] > counts[mode]:
@@ -176,6 +209,7 @@ def _write_centres(totals: Tally, centres: Floats) -> None:
 def _run_welford(
     values: Floats, weights: Floats, groups: Groups, weight: Floats, means: Floats, squares: Floats
 ) -> None:
+    """Update the moments row by row, by Welford's method, which loses no digits to a large mean."""
     for place in range(len(groups.order)):
         row = groups.order[place]
         group = groups.labels[row]
@@ -183,7 +217,8 @@ def _run_welford(
             continue
         for j in lanes(values.shape[1]):
             value = values[row, j]
-            present, is_first = value == value, weight[group, j] == 0
+            present = value == value
+            is_first = weight[group, j] == 0
             step = weights[row] * (value - means[group, j])
             total = weight[group, j] + weights[row]
             mean = where(is_first, value, means[group, j] + step / total)

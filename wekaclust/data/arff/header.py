@@ -18,7 +18,7 @@ _FULL_WIDTH = {"，": "comma", "｛": "brace", "｝": "brace", "\u3000": "space"
 class Header(NamedTuple):
     relation: str
     attributes: tuple[Attribute, ...]
-    rows_start: int
+    rows_start: int  # the offset just after `@data`
 
 
 def read_header(source: Source) -> Header:
@@ -33,16 +33,17 @@ def read_header(source: Source) -> Header:
             elif keyword == "@attribute":
                 _declare(_attribute(tokens[1:]), levels)
             elif keyword == "@end" and len(levels) > 1:
-                children = tuple(levels.pop().values())
-                name = next(reversed(levels[-1]))
-                levels[-1][name] = levels[-1][name]._replace(children=children)
+                _end_relational(levels)
             elif keyword == "@data":
                 _check_complete(levels)
                 keyword_end = source.text.index(tokens[0].encode(), offset) + len(tokens[0])
                 return Header(relation, tuple(levels[0].values()), keyword_end)
             else:
-                hint = suggestion(keyword, ("@attribute", "@data")) or full_width_hint(tokens)
-                hint = hint or " A comment starts with %, and a declaration must fit on one line."
+                hint = (
+                    suggestion(keyword, ("@attribute", "@data"))
+                    or full_width_hint(tokens)
+                    or " A comment starts with %, and a declaration must fit on one line."
+                )
                 raise Malformed(f"expected @attribute or @data, not {shown(tokens[0])}.{hint}")
         except Malformed as fault:
             raise source.error(offset, str(fault)) from None
@@ -52,7 +53,10 @@ def read_header(source: Source) -> Header:
 
 
 def full_width_hint(tokens: list[str]) -> str:
-    """Input methods and web pages put in characters that look like ARFF's punctuation."""
+    """A sentence for an error if a character only looks like ARFF's punctuation, or else nothing.
+
+    Input methods and web pages put such characters in.
+    """
     line = "".join(tokens)
     for character, name in _FULL_WIDTH.items():
         if character in line:
@@ -93,33 +97,59 @@ def _declare(attribute: Attribute, levels: list[dict[str, Attribute]]) -> None:
         levels.append({})
 
 
+def _end_relational(levels: list[dict[str, Attribute]]) -> None:
+    """Give the innermost open relational attribute the attributes that were declared inside it."""
+    children = tuple(levels.pop().values())
+    name = next(reversed(levels[-1]))
+    levels[-1][name] = levels[-1][name]._replace(children=children)
+
+
 def _check_complete(levels: list[dict[str, Attribute]]) -> None:
     if len(levels) > 1:
-        raise Malformed(f"the relational attribute {shown(next(reversed(levels[-2])))} has no @end line.")
+        name = next(reversed(levels[-2]))
+        raise Malformed(f"the relational attribute {shown(name)} has no @end line.")
     if not levels[0]:
         raise Malformed("no @attribute line comes before @data.")
 
 
 def _attribute(tokens: list[str]) -> Attribute:
+    """The attribute that the tokens after `@attribute` declare: a name, a type and perhaps a weight."""
     if len(tokens) < 2 or tokens[0] in (OPEN, CLOSE):
         hint = full_width_hint(tokens)
         raise Malformed(f"@attribute needs a name and a type, or labels in braces, all on one line.{hint}")
-    name, rest = text_of(tokens[0]), tokens[2:]
+    name = text_of(tokens[0])
+    rest = tokens[2:]
     if tokens[1] == OPEN:
         if CLOSE not in rest:
             raise Malformed(f"the labels of {shown(name)} need a closing }} on the same line.{full_width_hint(rest)}")
         end = rest.index(CLOSE)
-        attribute, rest = Attribute(name, NOMINAL, _labels(name, rest[:end])), rest[end + 1 :]
-    elif (kind := _KINDS.get(text_of(tokens[1]).lower())) is None:
-        hint = full_width_hint(tokens) or suggestion(tokens[1], _KINDS)
-        hint = hint or " Use numeric, string, date or {labels}, and put a name with spaces in quotes."
-        raise Malformed(f"{shown(tokens[1])} is not a type, after the name {shown(name)}.{hint}")
-    elif kind == DATE:
-        has_pattern = bool(rest) and rest[0] != OPEN
-        attribute, rest = _date(name, text_of(rest[0]) if has_pattern else None), rest[has_pattern:]
+        attribute = Attribute(name, NOMINAL, _labels(name, rest[:end]))
+        rest = rest[end + 1 :]
     else:
-        attribute = Attribute(name, kind)
-    return attribute._replace(weight=weight_in_braces(rest)) if rest[:1] == [OPEN] else attribute
+        kind = _kind(name, tokens)
+        if kind != DATE:
+            attribute = Attribute(name, kind)
+        elif rest and rest[0] != OPEN:
+            attribute = _date(name, text_of(rest[0]))
+            rest = rest[1:]
+        else:
+            attribute = _date(name, None)
+    if rest and rest[0] == OPEN:
+        return attribute._replace(weight=weight_in_braces(rest))
+    return attribute
+
+
+def _kind(name: str, tokens: list[str]) -> str:
+    word = tokens[1]
+    kind = _KINDS.get(text_of(word).lower())
+    if kind is None:
+        hint = (
+            full_width_hint(tokens)
+            or suggestion(word, _KINDS)
+            or " Use numeric, string, date or {labels}, and put a name with spaces in quotes."
+        )
+        raise Malformed(f"{shown(word)} is not a type, after the name {shown(name)}.{hint}")
+    return kind
 
 
 def _labels(name: str, tokens: list[str]) -> tuple[str, ...]:
@@ -127,7 +157,7 @@ def _labels(name: str, tokens: list[str]) -> tuple[str, ...]:
         raise Malformed(f"the labels of {shown(name)} have a second {{. Put a label with a brace in quotes.")
     labels = tuple(map(text_of, tokens))
     if len(set(labels)) < len(labels):
-        ((repeated, _),) = Counter(labels).most_common(1)
+        repeated, _ = Counter(labels).most_common(1)[0]
         raise Malformed(f"{shown(name)} has the label {shown(repeated)} twice. Put a label with spaces in quotes.")
     return labels
 
@@ -135,7 +165,8 @@ def _labels(name: str, tokens: list[str]) -> tuple[str, ...]:
 def _date(name: str, pattern: str | None) -> Attribute:
     from wekaclust.compat.dates import ISO_PATTERN, date_format
 
-    pattern = ISO_PATTERN if pattern is None else pattern
+    if pattern is None:
+        pattern = ISO_PATTERN
     try:
         date_format(pattern)
     except ValueError as fault:

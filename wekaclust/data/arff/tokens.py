@@ -5,11 +5,14 @@ from collections.abc import Iterator
 
 from wekaclust.data.source import decoded, require_decoded
 
-MISSING, OPEN, CLOSE = "?", "{", "}"
+MISSING = "?"
+OPEN = "{"
+CLOSE = "}"
 QUOTES = "'\""
 ROW_END = re.compile(rb"(?<!\\)(?:\r\n|[\r\n])")  # a backslash may carry quoted text to the next line
 
 _LINE = re.compile(rb"[^\r\n]+")
+# A bare word, text in either kind of quotes, a brace or a comment. Commas and blanks only separate.
 _TOKEN = re.compile(r"""[^\x00-\x20,'"{}%]+|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|[{}]|%.*""", re.DOTALL)
 _CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", "u001E": "\x1e"}
 
@@ -32,21 +35,23 @@ def token_lines(text: bytes, start: int, stop: int) -> Iterator[tuple[int, list[
 
 
 def _end_of_continued_line(text: bytes, start: int, stop: int) -> int:
-    """Inside quotes, a backslash carries the text over a line end."""
+    """Where a line really ends, given that inside quotes a backslash carries the text over a line end."""
     line = rb"""(?s)(?:[^\r\n'"%]|'(?:[^'\\\r\n]|\\.)*+'?|"(?:[^"\\\r\n]|\\.)*+"?)*+[^\r\n]*"""
     match = re.compile(line).match(text, start, stop)
     return match.end() if match else stop
 
 
 def _is_closed(token: str) -> bool:
-    """False for quoted text that the end of the line cut short."""
-    if token[0] not in QUOTES:
-        return True
+    """Whether quoted text has its closing quote, rather than being cut short by the end of the line."""
+    if len(token) < 2 or token[-1] != token[0]:
+        return False
     inside = token[1:-1]
-    return len(token) > 1 and token[-1] == token[0] and (len(inside) - len(inside.rstrip("\\"))) % 2 == 0
+    trailing_backslashes = len(inside) - len(inside.rstrip("\\"))
+    return trailing_backslashes % 2 == 0
 
 
 def text_of(token: str) -> str:
+    """What a token says, without its quotes and escapes."""
     if token[0] in QUOTES:
         token = token[1:-1] if _is_closed(token) else token[1:]
         if "\\" in token:
@@ -55,4 +60,7 @@ def text_of(token: str) -> str:
 
 
 def _unescaped(match: re.Match[str]) -> str:
-    return chr(int(match[1], 8)) if match[1] else _CONTROLS.get(match[2], match[2])
+    octal, other = match.groups()
+    if octal:
+        return chr(int(octal, 8))
+    return _CONTROLS.get(other, other)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekaclust.arrays import Floats, Ints
+from wekaclust.arrays import Bools, Floats
 from wekaclust.compat.numbers import java_double
 from wekaclust.compat.text import quote
 from wekaclust.data.cell_text import DenseWriter, Style, cell_text, number_text, pieces
@@ -21,14 +21,16 @@ def header_text(data: Dataset) -> str:
 
 
 def file_lines(data: Dataset, decimals: int) -> Iterator[bytes]:
-    """As Weka's filters and savers write a file, with an empty line after the header."""
+    """A whole file as Weka's filters and savers write it, with an empty line after the header."""
     yield f"{header_text(data)}\n".encode()
     if data.attributes:
         yield from row_lines(data, decimals)
 
 
 def row_texts(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> list[str]:
-    return b"".join(row_lines(data, decimals)).decode().split("\n")[:-1]
+    """Each row's text, without its line end."""
+    text = b"".join(row_lines(data, decimals)).decode()
+    return text.split("\n")[:-1]
 
 
 def row_lines(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> Iterator[bytes]:
@@ -37,34 +39,54 @@ def row_lines(data: Dataset, decimals: int | None = WEKA_DECIMALS) -> Iterator[b
     style = ARFF_STYLE._replace(decimals=decimals)
     writer = DenseWriter(data.attributes, style)
     for piece in pieces(data):
-        if not piece.is_weighted and not piece.sparse_flags().any():
+        if piece.is_weighted or piece.sparse_flags().any():
+            yield _sparse_or_weighted_lines(piece, writer, style)
+        else:
             yield writer.lines(piece.values)
-            continue
-        dense = iter(writer.lines(piece.values[~piece.sparse_flags()]).decode().split("\n"))
-        is_string = np.array([attribute.kind == STRING for attribute in data.attributes], dtype=bool)
-        lines = []
-        for row, is_sparse, weight in zip(piece.values, piece.sparse_flags(), piece.weights.tolist(), strict=True):
-            lines.append(
-                _sparse_row(piece, row, np.flatnonzero((row != 0) | is_string), style) if is_sparse else next(dense)
-            )
-            lines.append("\n" if weight == 1 else f",{{{number_text(weight, decimals)}}}\n")
-        yield "".join(lines).encode()
 
 
-def _sparse_row(data: Dataset, row: Floats, columns: Ints, style: Style) -> str:
-    pairs = zip(columns.tolist(), row[columns].tolist(), strict=True)
-    return (
-        "{" + ",".join(f"{column} {cell_text(data.attributes[column], value, style)}" for column, value in pairs) + "}"
-    )
+def _sparse_or_weighted_lines(data: Dataset, writer: DenseWriter, style: Style) -> bytes:
+    """Write each row in the form that it was read in, and its weight unless that is 1."""
+    sparse_flags = data.sparse_flags()
+    dense_text = writer.lines(data.values[~sparse_flags]).decode()
+    dense_lines = iter(dense_text.split("\n"))
+    is_string = np.array([attribute.kind == STRING for attribute in data.attributes], dtype=bool)
+    texts = []
+    for row, is_sparse, weight in zip(data.values, sparse_flags, data.weights.tolist(), strict=True):
+        if is_sparse:
+            texts.append(_sparse_row(data, row, is_string, style))
+        else:
+            texts.append(next(dense_lines))
+        if weight != 1:
+            texts.append(",{" + number_text(weight, style.decimals) + "}")
+        texts.append("\n")
+    return "".join(texts).encode()
+
+
+def _sparse_row(data: Dataset, row: Floats, is_string: Bools, style: Style) -> str:
+    """A string is written even if its index is 0, because a reader could not tell what was left out."""
+    columns = np.flatnonzero((row != 0) | is_string)
+    entries = [
+        f"{column} {cell_text(data.attributes[column], value, style)}"
+        for column, value in zip(columns.tolist(), row[columns].tolist(), strict=True)
+    ]
+    return "{" + ",".join(entries) + "}"
 
 
 def _declaration(attribute: Attribute) -> str:
-    name, kind = quote(attribute.name), attribute.kind
-    if kind == NOMINAL:
-        kind = "{" + ",".join(map(quote, attribute.labels)) + "}"
-    elif kind == DATE:
-        kind = f"date {quote(attribute.pattern)}"
-    weight = "" if attribute.weight == 1 else f" {{{java_double(attribute.weight)}}}"
+    name = quote(attribute.name)
+    line = f"@attribute {name} {_type_text(attribute)}"
+    if attribute.weight != 1:
+        line += " {" + java_double(attribute.weight) + "}"
     if attribute.kind != RELATIONAL:
-        return f"@attribute {name} {kind}{weight}"
-    return "\n".join([f"@attribute {name} {kind}{weight}", *map(_declaration, attribute.children), f"@end {name}"])
+        return line
+    children = [_declaration(child) for child in attribute.children]
+    return "\n".join([line, *children, f"@end {name}"])
+
+
+def _type_text(attribute: Attribute) -> str:
+    if attribute.kind == NOMINAL:
+        return "{" + ",".join(map(quote, attribute.labels)) + "}"
+    if attribute.kind == DATE:
+        return f"date {quote(attribute.pattern)}"
+    return attribute.kind
