@@ -124,7 +124,8 @@ def test_word_vectors_are_wekas(options, class_column, words, first_row):
 
 
 def test_stop_words_and_the_dictionary_file(tmp_path):
-    (stop := tmp_path / "stop.txt").write_text("# mine\n hi \n")
+    stop = tmp_path / "stop.txt"
+    stop.write_text("# mine\n hi \n")
     words = [
         "StringToWordVector",
         "-stopwords-handler",

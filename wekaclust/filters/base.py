@@ -15,11 +15,13 @@ from wekaclust.memory import require_memory
 from wekaclust.scheme.base import Scheme
 from wekaclust.scheme.options import option
 
-# New attributes, and what makes their rows x attributes values from a column of old ones. Missing stays missing.
+# The attributes that replace a column, and a function from its values, as rows x 1, to theirs.
 Replacement = tuple[Sequence[Attribute], Callable[[Floats], Any]]
 
 
 class Filter(Scheme):
+    """A filter's options. A subclass defines `learn`, or `fit` if it treats the training rows specially."""
+
     def fit(self, data: Dataset, class_column: int | None = None) -> "Fitted":
         """Learn from the rows and filter them. Most filters leave the class, if there is one, alone."""
         transform = self.learn(data, class_column)
@@ -29,12 +31,13 @@ class Filter(Scheme):
         raise NotImplementedError
 
     def fitted(self, transform: "Transform", rows: Dataset) -> "Fitted":
-        """Finish the filtered training rows: the relation's name records the filter."""
+        """Check the filtered training rows, and add the filter and its options to their relation's name."""
         if len(set(rows.names)) < len(rows.attributes):
-            ((name, _),) = Counter(rows.names).most_common(1)
+            name, _ = Counter(rows.names).most_common(1)[0]
             raise DataError(f"{self.name} would give two attributes the name {shown(name)}. Rename or remove one.")
         options = "".join(word.strip() for word in transform.scheme.option_words())
-        return Fitted(transform, replace(rows, relation=f"{rows.relation}-{self.full_name}{options}"))
+        relation = f"{rows.relation}-{self.full_name}{options}"
+        return Fitted(transform, replace(rows, relation=relation))
 
     def chosen(self, data: Dataset, attributes: str, invert: bool, *kinds: str) -> list[int]:
         """The columns of these kinds that the filter's range selects."""
@@ -44,17 +47,18 @@ class Filter(Scheme):
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """Passes rows through. A subclass adds what it learnt."""
+    """What a filter learnt, to apply to any rows. This base class learns nothing and passes rows through."""
 
     scheme: Filter  # as it stands after learning
 
     def apply(self, data: Dataset) -> Dataset:
-        """To rows with the training rows' attributes, which may have gained labels. Every row is kept."""
+        """Filter rows that have the training rows' attributes, perhaps with more labels. Every row is kept."""
         return data
 
     def pruned(self, header: Dataset, needed: set[int]) -> "Pruned":
-        """Without what it learnt of columns that lead to none of the `needed` output columns.
+        """A copy that forgets the columns which lead to none of the `needed` output columns.
 
+        A saved model holds this copy, so that it gives away nothing of columns that it does not use.
         `header` has the input's attributes. This default is for a transform that leaves each column in its place.
         """
         return Pruned(self, needed)
@@ -71,51 +75,62 @@ class Fitted(NamedTuple):
 
 
 def with_columns(data: Dataset, replacements: Mapping[int, Replacement]) -> Dataset:
-    """Put new attributes in the place of these columns."""
+    """Put new attributes in the place of these columns. A missing value is missing in all that replace it."""
     if not replacements:
         return data
-    groups = [
-        replacements[column][0] if column in replacements else [each] for column, each in enumerate(data.attributes)
-    ]
-    starts = np.cumsum([0, *map(len, groups)])
-    purpose = f"filtering into {len(data):,} rows by {starts[-1]:,} attributes"
-    require_memory(
-        8 * len(data) * int(starts[-1]), purpose, "Leave attributes with many labels out of the filter's range."
-    )
-    kept = [column for column in range(len(groups)) if column not in replacements]
+    attributes: list[Attribute] = []
+    starts = []  # for each old column, the first of the new columns that come from it
+    for column, attribute in enumerate(data.attributes):
+        starts.append(len(attributes))
+        if column in replacements:
+            new_attributes, _ = replacements[column]
+            attributes += new_attributes
+        else:
+            attributes.append(attribute)
+    width = len(attributes)
+    purpose = f"filtering into {len(data):,} rows by {width:,} attributes"
+    require_memory(8 * len(data) * width, purpose, "Leave attributes with many labels out of the filter's range.")
+    kept = [column for column in range(len(starts)) if column not in replacements]
+    kept_places = np.array(starts)[kept]
 
     def converted(rows: Floats) -> Floats:
-        cells = np.empty((len(rows), starts[-1]))
-        cells[:, starts[kept]] = rows[:, kept]
-        for column, (_, convert) in replacements.items():
+        cells = np.empty((len(rows), width))
+        cells[:, kept_places] = rows[:, kept]
+        for column, (new_attributes, convert) in replacements.items():
             old = rows[:, column : column + 1]
-            cells[:, starts[column] : starts[column + 1]] = np.where(np.isnan(old), np.nan, convert(old))
+            start = starts[column]
+            cells[:, start : start + len(new_attributes)] = np.where(np.isnan(old), np.nan, convert(old))
         return cells
 
-    return data.mapped(converted, [attribute for group in groups for attribute in group])
+    return data.mapped(converted, attributes)
 
 
 def source_columns(width: int, replaced: Mapping[int, Sequence[Attribute]], needed: set[int]) -> set[int]:
-    """The columns that `with_columns` makes the needed ones from."""
+    """The input columns from which `with_columns` makes the needed output columns."""
     counts = [len(replaced[column]) if column in replaced else 1 for column in range(width)]
-    return set(np.repeat(np.arange(width), counts)[sorted(needed)].tolist())
+    source_of_output = np.repeat(np.arange(width), counts)
+    return set(source_of_output[sorted(needed)].tolist())
 
 
-def nameless(attributes: Sequence[Attribute], column: int) -> list[Attribute]:
-    """Stand-ins for the attributes made from a column, since their names and labels quote its cells."""
+def placeholders(attributes: Sequence[Attribute], column: int) -> list[Attribute]:
+    """Stand-ins for the attributes made from an unused column, whose names and labels would give away its values."""
     return [Attribute(f"unused {column + 1}.{number}", each.kind) for number, each in enumerate(attributes, 1)]
 
 
 def invert_option() -> bool:
-    return option("-V", False, "Take the attributes that -R leaves out.")
+    return option("-V", False, "Filter the attributes that -R does not list, rather than those it does.")
 
 
 def class_too_option() -> bool:
-    return option("-unset-class-temporarily", False, "Treat the class like any other attribute.")
+    return option("-unset-class-temporarily", False, "Filter the class attribute too. Otherwise it is left as it is.")
 
 
 def spread_weight_option() -> bool:
-    return option("-spread-attribute-weight", False, "Divide an attribute's weight among those made from it.")
+    return option(
+        "-spread-attribute-weight",
+        False,
+        "Divide an attribute's weight among the attributes made from it, rather than give each the whole weight.",
+    )
 
 
 def unchecked_option() -> bool:

@@ -1,4 +1,4 @@
-"""PrincipalComponents."""
+"""PrincipalComponents, which projects the rows onto their directions of greatest variance."""
 
 from dataclasses import dataclass
 
@@ -34,11 +34,13 @@ class Projection(Transform):
     def apply(self, data: Dataset) -> Dataset:
         values = self.preparation.apply(data).values @ self.vectors
         classes = data.select(self.class_columns)
-        attributes, cells = (*self.components, *classes.attributes), np.hstack([values, classes.values])
+        attributes = (*self.components, *classes.attributes)
+        cells = np.hstack([values, classes.values])
         return Dataset(f"{data.relation}_principal components", attributes, cells, data.weights, data.written_sparse)
 
     def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
-        sources = self.preparation.pruned(header, set(range(len(self.vectors)))).sources
+        every_prepared_column = set(range(len(self.vectors)))  # each component is made from all of them
+        sources = self.preparation.pruned(header, every_prepared_column).sources
         return Pruned(self, sources.union(self.class_columns))
 
 
@@ -50,10 +52,18 @@ class PrincipalComponents(Filter):
     coefficient positive, the first among equals.
     """
 
-    variance: float = option("-R", 0.95, "Share of the variance to cover.", above=0, maximum=1)
-    name_terms: int = option("-A", 5, "Terms in a component's name; all if not positive.")
-    most_components: int = option("-M", -1, "Most components; no limit if not positive.")
-    centre_only: bool = option("-C", False, "Centre the attributes without standardising them.")
+    variance: float = option(
+        "-R",
+        0.95,
+        "Keep enough components to cover this share of the variance. Lower it for fewer.",
+        above=0,
+        maximum=1,
+    )
+    name_terms: int = option("-A", 5, "Name a component after this many of its largest terms; all if not positive.")
+    most_components: int = option("-M", -1, "Keep at most this many components; no limit if not positive.")
+    centre_only: bool = option(
+        "-C", False, "Centre the attributes without standardising them. Use it when they share one unit."
+    )
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
 
@@ -62,42 +72,74 @@ class PrincipalComponents(Filter):
         width = len(rows.attributes)
         require_memory(32 * width * width, f"the covariances of {width:,} attributes", "Use fewer attributes.")
         with stage(self.name):
-            variances, vectors = np.linalg.eigh(rows.values.T @ rows.values / (len(rows) - 1))
-        covered = np.maximum(variances[::-1], 0).cumsum()
-        count = 1 + int((covered / covered[-1] >= self.variance).argmax())
-        vectors = vectors[:, ::-1][:, : min(count, self.most_components) if self.most_components > 0 else count]
-        largest = np.abs(vectors).round(_TIE_DECIMALS).argmax(axis=0)
-        vectors = vectors * np.sign(vectors[largest, np.arange(len(largest))]) + 0.0
+            covariances = rows.values.T @ rows.values / (len(rows) - 1)
+            variances, vectors = np.linalg.eigh(covariances)  # in ascending order
+        count = self._component_count(variances[::-1])
+        vectors = _with_fixed_signs(vectors[:, ::-1][:, :count])
         note_difference("the sign of a principal component makes its largest coefficient positive; Weka's has no rule.")
         names: list[str] = []
         for vector in vectors.T:
             names.append(free_name(self._name(vector, rows.names), names))
-        classes = [] if class_column is None else [class_column]
-        return Projection(self, preparation, vectors, list(map(Attribute, names)), classes)
+        components = [Attribute(name) for name in names]
+        class_columns = [] if class_column is None else [class_column]
+        return Projection(self, preparation, vectors, components, class_columns)
 
     def _prepare(self, data: Dataset, class_column: int | None) -> tuple[Chain, Dataset]:
-        steps: list[Transform] = [Selection(self, [j for j in range(len(data.attributes)) if j != class_column])]
-        rows = steps[0].apply(data)
-        if texts := [rows.names[column] for column in rows.columns_of(STRING, RELATIONAL)]:
+        """The steps that turn the attributes into centred numbers that vary, and the rows that they give."""
+        without_class = Selection(self, [column for column in range(len(data.attributes)) if column != class_column])
+        rows = without_class.apply(data)
+        self._refuse_unusable(rows)
+        filling = ReplaceMissingValues().learn(rows, None)
+        rows = filling.apply(rows)
+        indicators = NominalToBinary().learn(rows, None)
+        rows = indicators.apply(rows)
+        varies = rows.extremes.highest > rows.extremes.lowest
+        without_constants = Selection(self, np.flatnonzero(varies).tolist())
+        rows = without_constants.apply(rows)
+        if not rows.attributes:
+            raise DataError(f"{self.name} needs an attribute that has at least two different values.")
+        scaler = Center() if self.centre_only else Standardize()
+        scaling = scaler.learn(rows, None)
+        steps = (without_class, filling, indicators, without_constants, scaling)
+        return Chain(self, steps), scaling.apply(rows)
+
+    def _refuse_unusable(self, rows: Dataset) -> None:
+        texts = [rows.names[column] for column in rows.columns_of(STRING, RELATIONAL)]
+        if texts:
             raise DataError(
                 f"{self.name} cannot use the text in {shown(texts[0])}. Leave it out with {ignore_advice(texts)}."
             )
         refuse_infinite(rows)
         refuse_large(self.name, rows, squared=True)
-        for each in (ReplaceMissingValues(), NominalToBinary()):
-            steps.append(each.learn(rows, None))
-            rows = steps[-1].apply(rows)
-        steps.append(Selection(self, np.flatnonzero(rows.extremes.highest > rows.extremes.lowest).tolist()))
-        if not (rows := steps[-1].apply(rows)).attributes:
-            raise DataError(f"{self.name} needs an attribute that has at least two different values.")
-        steps.append((Center() if self.centre_only else Standardize()).learn(rows, None))
-        return Chain(self, tuple(steps)), steps[-1].apply(rows)
+
+    def _component_count(self, descending_variances: Floats) -> int:
+        covered = np.maximum(descending_variances, 0).cumsum()
+        is_enough = covered / covered[-1] >= self.variance
+        count = 1 + int(is_enough.argmax())
+        return min(count, self.most_components) if self.most_components > 0 else count
 
     def _name(self, vector: Floats, names: list[str]) -> str:
+        """The component's formula, largest terms first, such as `0.956humidity+0.294temperature...`."""
+        order = unstable_order((-_magnitudes(vector)).tolist())
         is_cut = 0 < self.name_terms < len(names)
-        order = unstable_order((-np.abs(vector).round(_TIE_DECIMALS)).tolist())[: self.name_terms if is_cut else None]
-        terms = (
-            "+" * (place > 0 and bool(vector[j] >= 0)) + aligned(vector[j], 5, 3) + names[j]
-            for place, j in enumerate(order)
-        )
-        return "".join(terms) + "..." * is_cut
+        if is_cut:
+            order = order[: self.name_terms]
+        parts = []
+        for place, column in enumerate(order):
+            if place > 0 and vector[column] >= 0:
+                parts.append("+")
+            parts.append(aligned(vector[column], 5, 3) + names[column])
+        if is_cut:
+            parts.append("...")
+        return "".join(parts)
+
+
+def _with_fixed_signs(vectors: Floats) -> Floats:
+    """Negate each column whose largest coefficient is negative."""
+    largest = _magnitudes(vectors).argmax(axis=0)
+    signs = np.sign(vectors[largest, np.arange(len(largest))])
+    return vectors * signs + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
+def _magnitudes(coefficients: Floats) -> Floats:
+    return np.abs(coefficients).round(_TIE_DECIMALS)

@@ -1,4 +1,4 @@
-"""RemoveDuplicates."""
+"""RemoveDuplicates, which drops repeated training rows."""
 
 from dataclasses import dataclass
 
@@ -13,11 +13,14 @@ from wekaclust.scheme.options import debug_option
 
 @dataclass(frozen=True, kw_only=True)
 class RemoveDuplicates(Filter):
-    """Keep only the first of training rows with equal values. Rows that come later all pass."""
+    """Drop each training row that equals an earlier one. Test rows are all kept."""
 
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
 
     def fit(self, data: Dataset, class_column: int | None = None) -> Fitted:
-        firsts = np.flatnonzero(first_equal_rows(with_exact_digits(data).values) == np.arange(len(data)))
-        return self.fitted(Transform(self), data if len(firsts) == len(data) else data.take(firsts))
+        firsts = first_equal_rows(with_exact_digits(data).values)
+        kept = np.flatnonzero(firsts == np.arange(len(data)))
+        if len(kept) < len(data):
+            data = data.take(kept)
+        return self.fitted(Transform(self), data)

@@ -1,4 +1,4 @@
-"""AllFilter and MultiFilter."""
+"""AllFilter, which applies no filter, and MultiFilter, which applies several."""
 
 from dataclasses import dataclass, replace
 
@@ -27,7 +27,7 @@ class MultiFilter(Filter):
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
     filters: tuple[Filter, ...] = NestedList(
-        "-F", "AllFilter", "A filter with its options. Repeatable.", FILTER
+        "-F", "AllFilter", "A filter with its options. Repeat it for each filter, in the order to apply them.", FILTER
     ).as_field()
     seed: int = option("-S", 1, "Accepted as in Weka; none of these filters is random.")
 
@@ -35,13 +35,18 @@ class MultiFilter(Filter):
         class_name = None if class_column is None else data.names[class_column]
         steps = []
         for member in self.filters:
-            step, data = member.fit(data, data.names.index(class_name) if class_name in data.names else None)
+            # An earlier filter may have moved the class or dropped it.
+            class_column = data.names.index(class_name) if class_name in data.names else None
+            step, data = member.fit(data, class_column)
             steps.append(step)
-        return self.fitted(Chain(replace(self, filters=tuple(step.scheme for step in steps)), tuple(steps)), data)
+        after_learning = replace(self, filters=tuple(step.scheme for step in steps))
+        return self.fitted(Chain(after_learning, tuple(steps)), data)
 
 
 @dataclass(frozen=True, eq=False)
 class Chain(Transform):
+    """Transforms that are applied one after another."""
+
     steps: tuple[Transform, ...]
 
     def apply(self, data: Dataset) -> Dataset:

@@ -25,17 +25,23 @@ class Labelling(Transform):
         data = with_exact_digits(data, (column for column, _ in self.replaced))
         replacements = {}
         for column, attribute in self.replaced:
+            # Values are matched to labels by their text, which is made once for each distinct value.
             indices = {label: index for index, label in enumerate(attribute.labels)}
             distinct = _distinct(data.values[:, column])
             texts = _texts(data.attributes[column], distinct)
             if not all(text in indices for text in texts):
                 note(f"as in Weka, {self.scheme.name} makes a value that training never saw missing.")
-            labels = np.array([*(indices.get(text, np.nan) for text in texts), np.nan])  # NaN is sorted last
-            replacements[column] = ([attribute], partial(_look_up, distinct, labels))
+            labels = [indices.get(text, np.nan) for text in texts]
+            labels.append(np.nan)  # for a missing value, which sorts last
+            replacements[column] = ([attribute], partial(_look_up, distinct, np.array(labels)))
         return with_columns(data, replacements)
 
     def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
-        replaced = [(column, each if column in needed else each._replace(labels=())) for column, each in self.replaced]
+        replaced = []
+        for column, attribute in self.replaced:
+            if column not in needed:
+                attribute = attribute._replace(labels=())
+            replaced.append((column, attribute))
         return Pruned(replace(self, replaced=replaced), needed)
 
 
@@ -51,7 +57,11 @@ class NumericToNominal(Filter):
     def learn(self, data: Dataset, class_column: int | None) -> Labelling:
         columns = self.chosen(data, self.attributes, self.invert, *NUMBER_KINDS)
         data = with_exact_digits(data, columns)
-        return Labelling(self, [(j, _nominal(data.attributes[j], _distinct(data.values[:, j]))) for j in columns])
+        replaced = []
+        for column in columns:
+            ascending = _distinct(data.values[:, column])
+            replaced.append((column, _nominal(data.attributes[column], ascending)))
+        return Labelling(self, replaced)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +78,8 @@ class StringToNominal(Filter):
         for column in self.chosen(data, self.attributes, self.invert, STRING):
             values = data.values[:, column]
             _, firsts = np.unique(values, return_index=True)
-            replaced.append((column, _nominal(data.attributes[column], values[np.sort(firsts)])))
+            by_appearance = values[np.sort(firsts)]
+            replaced.append((column, _nominal(data.attributes[column], by_appearance)))
         return Labelling(self, replaced)
 
 
@@ -83,11 +94,11 @@ def _distinct(values: Floats) -> Floats:
 
 
 def _nominal(attribute: Attribute, distinct: Floats) -> Attribute:
-    return Attribute(
-        attribute.name, NOMINAL, tuple(dict.fromkeys(_texts(attribute, distinct))), weight=attribute.weight
-    )
+    """A nominal attribute with a label for each value. Values that print alike share one."""
+    labels = tuple(dict.fromkeys(_texts(attribute, distinct)))
+    return Attribute(attribute.name, NOMINAL, labels, weight=attribute.weight)
 
 
 def _texts(attribute: Attribute, values: Floats) -> list[str]:
-    """Of the values present. Zero has one label, whatever its sign."""
+    """The text of each value that is not missing. Adding 0.0 gives -0.0 the text of 0."""
     return [cell_text(attribute, value + 0.0, _UNQUOTED) for value in values.tolist() if value == value]

@@ -29,7 +29,11 @@ class Selection(Transform):
 class Remove(Filter):
     """Drop a range of attributes, or keep only that range."""
 
-    invert: bool = option("-V", False, "Keep the range, in the order written unless it lists every attribute.")
+    invert: bool = option(
+        "-V",
+        False,
+        "Keep the attributes of -R and drop the rest. They come in the order written, unless all are listed.",
+    )
     attributes: str = range_option("-R", "", "The attributes to drop.")
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
@@ -41,7 +45,8 @@ class Remove(Filter):
             raise OptionError(f"Remove: -V -R {self.attributes} keeps an attribute twice.")
         if len(kept) == count and kept != sorted(kept):
             note("as in Weka, Remove -V does not reorder the attributes when it lists them all.")
-        return Selection(self, sorted(kept) if len(kept) == count else kept)
+            kept = sorted(kept)
+        return Selection(self, kept)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,13 +54,18 @@ class RemoveType(Filter):
     """Drop the attributes of one type."""
 
     invert: bool = option("-V", False, "Keep that type and drop the others.")
-    kind: str = option("-T", STRING, "The type.", choices=(NOMINAL, NUMERIC, STRING, DATE, RELATIONAL))
+    kind: str = option(
+        "-T", STRING, "The type of the attributes to drop.", choices=(NOMINAL, NUMERIC, STRING, DATE, RELATIONAL)
+    )
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
 
     def learn(self, data: Dataset, class_column: int | None) -> Selection:
-        is_kept = [(attribute.kind == self.kind) == self.invert for attribute in data.attributes]
-        return Selection(self, [column for column, kept in enumerate(is_kept) if kept or column == class_column])
+        if self.invert:
+            is_kept = [attribute.kind == self.kind for attribute in data.attributes]
+        else:
+            is_kept = [attribute.kind != self.kind for attribute in data.attributes]
+        return Selection(self, _kept_columns(is_kept, class_column))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +73,11 @@ class RemoveUseless(Filter):
     """Drop attributes that are constant, and nominal ones that vary as much as an identifier."""
 
     most_distinct: float = option(
-        "-M", 99.0, "Most distinct labels, as a whole percentage of the values.", minimum=0, maximum=1e9
+        "-M",
+        99.0,
+        "Drop a nominal attribute whose distinct labels exceed this whole percentage of its values.",
+        minimum=0,
+        maximum=1e9,
     )
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
@@ -72,11 +86,18 @@ class RemoveUseless(Filter):
         return replace(self, most_distinct=float(math.trunc(self.most_distinct)))
 
     def learn(self, data: Dataset, class_column: int | None) -> Selection:
-        if (limit := self.as_echoed().most_distinct) != self.most_distinct:
+        limit = self.as_echoed().most_distinct
+        if limit != self.most_distinct:
             note(f"as in Weka, RemoveUseless cuts -M {self.most_distinct:g} to {limit:g}.")
         is_kept = data.extremes.highest > data.extremes.lowest
         nominal = [column for column in data.columns_of(NOMINAL) if is_kept[column]]
         for column, values in zip(nominal, data.select(nominal).by_column(), strict=True):
             present = values[~np.isnan(values)].astype(np.int64)
-            is_kept[column] = np.count_nonzero(np.bincount(present)) / len(present) * 100 <= limit
-        return Selection(self, [column for column, kept in enumerate(is_kept) if kept or column == class_column])
+            distinct_count = np.count_nonzero(np.bincount(present))
+            is_kept[column] = distinct_count / len(present) * 100 <= limit
+        return Selection(self, _kept_columns(is_kept.tolist(), class_column))
+
+
+def _kept_columns(is_kept: list[bool], class_column: int | None) -> list[int]:
+    """The marked columns, and the class, which is never dropped."""
+    return [column for column, kept in enumerate(is_kept) if kept or column == class_column]

@@ -25,14 +25,18 @@ class Scaling(Transform):
     shift: float | None = None
 
     def apply(self, data: Dataset) -> Dataset:
-        pairs = zip(data.attributes, self.is_scaled, strict=True)
-        attributes = tuple(each._replace(kind=NUMERIC, pattern="") if scaled else each for each, scaled in pairs)
+        attributes = []
+        for attribute, is_scaled in zip(data.attributes, self.is_scaled, strict=True):
+            if is_scaled:
+                attribute = attribute._replace(kind=NUMERIC, pattern="")  # a scaled date is no longer a date
+            attributes.append(attribute)
         return data.mapped(self._scaled, attributes)
 
     def pruned(self, header: Dataset, needed: set[int]) -> Pruned:
         is_needed = np.isin(np.arange(len(self.origin)), list(needed))
         origin = np.where(is_needed, self.origin, 0.0)
-        return Pruned(replace(self, origin=origin, width=np.where(is_needed, self.width, 1.0)), needed)
+        width = np.where(is_needed, self.width, 1.0)
+        return Pruned(replace(self, origin=origin, width=width), needed)
 
     def _scaled(self, rows: Floats) -> Floats:
         values = (rows - self.origin) / self.width
@@ -47,8 +51,8 @@ class Scaling(Transform):
 class Normalize(Filter):
     """Scale numeric attributes to [0, 1] by the training rows' range. A constant one becomes 0."""
 
-    scale: float = option("-S", 1.0, "Width of the new range.")
-    shift: float = option("-T", 0.0, "Start of the new range.")
+    scale: float = option("-S", 1.0, "Width of the new range. For [-1, 1], use -S 2 -T -1.")
+    shift: float = option("-T", 0.0, "Lower end of the new range.")
     class_too: bool = class_too_option()
     debug: bool = debug_option()
     unchecked: bool = unchecked_option()
@@ -56,9 +60,8 @@ class Normalize(Filter):
     def learn(self, data: Dataset, class_column: int | None) -> Scaling:
         is_scaled = _scaled_columns(self.name, data, None if self.class_too else class_column)
         lowest, highest, _ = data.extremes
-        return Scaling(
-            self, is_scaled, lowest, np.where(highest > lowest, highest - lowest, np.nan), self.scale, self.shift
-        )
+        width = np.where(highest > lowest, highest - lowest, np.nan)
+        return Scaling(self, is_scaled, lowest, width, self.scale, self.shift)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,10 +91,12 @@ class Standardize(Center):
 
 
 def _scaled_columns(name: str, data: Dataset, class_column: int | None) -> Bools:
+    """Mark the numbers and dates other than the class, after refusing values that cannot be scaled."""
     refuse_infinite(data)
     refuse_large(name, data, squared=False)
     is_scaled = np.zeros(len(data.attributes), dtype=bool)
-    is_scaled[[column for column in data.columns_of(*NUMBER_KINDS) if column != class_column]] = True
+    columns = [column for column in data.columns_of(*NUMBER_KINDS) if column != class_column]
+    is_scaled[columns] = True
     for column in data.columns_of(DATE):
         if is_scaled[column]:
             note_difference(f"{name} makes the date {shown(data.names[column])} numeric; as a date it would read 1970.")

@@ -12,6 +12,8 @@ _DELIMITERS = " \r\n\t.,;:'\"()?!"
 
 
 class _Characters(Text):
+    """An option whose default has tabs and line ends, so help describes it in words."""
+
     def default_text(self) -> str:
         return "white space and .,;:'\"()?!"
 
@@ -27,7 +29,7 @@ class Tokenizer(Scheme):
 
 @dataclass(frozen=True, kw_only=True)
 class WordTokenizer(Tokenizer):
-    """The runs of characters between delimiters."""
+    """Split text into words at the delimiters."""
 
     delimiters: str = _delimiters_option()
 
@@ -37,7 +39,7 @@ class WordTokenizer(Tokenizer):
 
 @dataclass(frozen=True, kw_only=True)
 class AlphabeticTokenizer(Tokenizer):
-    """The runs of the letters A to Z."""
+    """Take each run of the letters A to Z as a word, and drop digits and all else."""
 
     def tokens(self, text: str) -> list[str]:
         return re.findall("[A-Za-z]+", text)
@@ -45,10 +47,10 @@ class AlphabeticTokenizer(Tokenizer):
 
 @dataclass(frozen=True, kw_only=True)
 class CharacterNGramTokenizer(Tokenizer):
-    """Every run of a few characters."""
+    """Take every run of a few characters as a word, which suits text without spaces."""
 
-    longest: int = option("-max", 3, "Longest run.", minimum=1)
-    shortest: int = option("-min", 1, "Shortest run.", minimum=1)
+    longest: int = option("-max", 3, "Length of the longest run. Longer runs make many more distinct words.", minimum=1)
+    shortest: int = option("-min", 1, "Length of the shortest run.", minimum=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,7 +67,7 @@ class CharacterNGramTokenizer(Tokenizer):
 
 @dataclass(frozen=True, kw_only=True)
 class NGramTokenizer(CharacterNGramTokenizer):
-    """Every run of a few words."""
+    """Take every run of a few words as one word, so that phrases count."""
 
     delimiters: str = _delimiters_option()
 
@@ -81,7 +83,7 @@ class NullStemmer(Scheme):
 
 @dataclass(frozen=True, kw_only=True)
 class Null(Scheme):
-    """No stop words."""
+    """Leave out no words."""
 
     def words(self) -> set[str]:
         return set()
@@ -91,7 +93,7 @@ class Null(Scheme):
 class WordsFromFile(Null):
     """Stop words from a UTF-8 file: one to a line, in lower case. Lines that start with # are comments."""
 
-    path: str = option("-stopwords", "", "The file.", placeholder="FILE")
+    path: str = option("-stopwords", "", "The file of words to leave out.", placeholder="FILE")
 
     def files(self) -> tuple[list[str], list[str]]:
         return [self.path], []
@@ -99,7 +101,8 @@ class WordsFromFile(Null):
     def words(self) -> set[str]:
         if not self.path:
             raise OptionError(f"{self.name} needs a file: -stopwords FILE.")
-        lines = map(str.strip, decoded(load(self.path, "utf-8").text).splitlines())
+        text = decoded(load(self.path, "utf-8").text)
+        lines = [line.strip() for line in text.splitlines()]
         return {line for line in lines if line and not line.startswith("#")}
 
 
