@@ -16,8 +16,6 @@ from tests.support import CUSTOMERS, IRIS, arff_text, cli, dataset, fisher_iris,
 from wekaclust import memory
 from wekaclust.data.dataset import Dataset
 from wekaclust.geometry.distances import EuclideanDistance, SquaredEuclideanDistance
-from wekaclust.linkage import textbook_single
-from wekaclust.linkage import ward as textbook_ward
 from wekaclust.linkage.textbook_links import LINKS, matrix_tree, ward_tree
 
 BOTH = ["AGNES", "DIANA"]
@@ -38,10 +36,12 @@ def merged_rows(tree):
 
 def check_by_definition(tree, value):
     """`value` measures two lists of rows."""
-    clusters, merges = {row: [row] for row in range(tree.leaf_count)}, []
+    clusters = {row: [row] for row in range(tree.leaf_count)}
+    merges = []
     while len(clusters) > 1:
-        merges.append(min((value(clusters[a], clusters[b]), a, b) for a, b in combinations(clusters, 2)))
-        clusters[merges[-1][1]] += clusters.pop(merges[-1][2])
+        height, first, second = min((value(clusters[a], clusters[b]), a, b) for a, b in combinations(clusters, 2))
+        merges.append((height, first, second))
+        clusters[first] += clusters.pop(second)
     assert merged_rows(tree) == [merge[1:] for merge in merges]
     assert tree.heights == pytest.approx([merge[0] for merge in merges], abs=1e-12)
 
@@ -49,9 +49,8 @@ def check_by_definition(tree, value):
 def ward_value(points, weights):
     def value(one, other):
         centres = [np.average(points[rows], axis=0, weights=weights[rows]) for rows in (one, other)]
-        return np.linalg.norm(centres[0] - centres[1]) * np.sqrt(
-            2 / (1 / weights[one].sum() + 1 / weights[other].sum())
-        )
+        harmonic_mean = 2 / (1 / weights[one].sum() + 1 / weights[other].sum())
+        return np.linalg.norm(centres[0] - centres[1]) * np.sqrt(harmonic_mean)
 
     return value
 
@@ -59,7 +58,8 @@ def ward_value(points, weights):
 @pytest.mark.parametrize("link", ["single", "complete", "average", "centroid", "ward"])
 def test_the_whole_tree_is_scipys(link, both_forms):
     data = rows_of("smooth", 450, 1)
-    tree, expected = fit(f"-L {link}", data).tree, linkage(unit(data), link)
+    tree = fit(f"-L {link}", data).tree
+    expected = linkage(unit(data), link)
     assert np.array_equal(np.sort([tree.left, tree.right], axis=0).T, np.sort(expected[:, :2]))
     assert tree.heights == pytest.approx(expected[:, 2], rel=1e-10)
 
@@ -75,13 +75,10 @@ def test_merges_follow_the_definition_and_the_lowest_rows_win_ties(link, summary
 
 
 @pytest.mark.parametrize("distance", DISTANCES)
-def test_the_single_link_orders_many_ties_as_a_table_does(distance, both_forms, monkeypatch):
-    monkeypatch.setattr(textbook_single, "_CELLS_PER_CALL", 50)
+def test_the_single_link_orders_many_ties_as_a_table_does(distance, both_forms, small_pieces):
     data = Dataset.from_array(np.random.default_rng(10).integers(17, size=(220, 2)))
-    tree, expected = (
-        fit(f'-L SINGLE -A "{distance}"', data).tree,
-        matrix_tree("SINGLE", distances_of(distance, data)[0]),
-    )
+    tree = fit(f'-L SINGLE -A "{distance}"', data).tree
+    expected = matrix_tree("SINGLE", distances_of(distance, data)[0])
     assert (merged_rows(tree), tree.heights.tolist()) == (merged_rows(expected), expected.heights.tolist())
 
 
@@ -94,8 +91,10 @@ def test_the_median_of_pairs_on_iris(both_forms):
 
 @pytest.mark.parametrize("has_labels", [False, True])
 def test_ward_takes_weights_and_labels(has_labels, both_forms):
-    draw, data = np.random.default_rng(3), rows_of("mixed", 20, 3)
-    data.values[:, 0], data.weights[:] = draw.random(20), 0.1 + 3 * draw.random(20)
+    draw = np.random.default_rng(3)
+    data = rows_of("mixed", 20, 3)
+    data.values[:, 0] = draw.random(20)
+    data.weights[:] = 0.1 + 3 * draw.random(20)
     points = unit(data.select([0]))
     if has_labels:  # at the corners of a simplex with sides of 1
         points = np.column_stack([points, np.eye(5)[data.values[:, 1].astype(int)] / np.sqrt(2)])
@@ -103,11 +102,10 @@ def test_ward_takes_weights_and_labels(has_labels, both_forms):
     check_by_definition(ward_tree(EuclideanDistance().fit(rows), rows), ward_value(points, data.weights))
 
 
-def test_ward_gives_ties_to_the_lowest_rows_across_tiles_and_calls(both_forms, monkeypatch):
-    monkeypatch.setattr(textbook_ward, "_OPERATIONS_PER_ROUND", 9000)
+def test_ward_gives_ties_to_the_lowest_rows_across_tiles_and_calls(both_forms, small_pieces):
     data = Dataset.from_array(np.tile(np.arange(256.0), 2)[:, None])
     tree = fit('-L WARD -A "EuclideanDistance -D"', data).tree
-    neighbours = [(row, row + gap) for gap in 2 ** np.arange(8) for row in range(0, 256, 2 * gap)]
+    neighbours = [(row, row + step) for step in 2 ** np.arange(8) for row in range(0, 256, 2 * step)]
     assert merged_rows(tree) == [(row, row + 256) for row in range(256)] + neighbours
 
 
@@ -135,7 +133,8 @@ def test_squaring_keeps_the_order_of_merges(link):
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_matrix_and_any_thread_count_give_the_same_tree(link, threads):
-    data, trees = rows_of("smooth", 70, 7), []
+    data = rows_of("smooth", 70, 7)
+    trees = []
     for count in (1, 3):
         threads(count)
         trees.append(fit(f"-L {link}", data).tree)
@@ -189,9 +188,8 @@ def test_the_text_and_the_graph():
 @pytest.mark.parametrize("scheme", BOTH)
 def test_a_long_schedule_shows_the_top_of_the_tree(scheme):
     def steps(options):
-        return [
-            int(step) for step in re.findall(r"^ *(\d+) +\d+  (?:row|step)", report(scheme, options, "-t", IRIS), re.M)
-        ]
+        text = report(scheme, options, "-t", IRIS)
+        return [int(step) for step in re.findall(r"^ *(\d+) +\d+  (?:row|step)", text, re.M)]
 
     assert steps("") == list(range(120, 150) if scheme == "AGNES" else range(1, 31))
     assert steps("-steps 0") == list(range(1, 150))

@@ -50,9 +50,8 @@ def test_the_model_holds_the_merges_and_the_leaf_names():
 
 
 def test_a_tree_may_be_as_deep_as_it_has_rows():
-    assert (
-        fit("-N 1 -P", Dataset.from_array(np.arange(3000.0)[:, None] ** 2)).graph().startswith("Newick:" + "(" * 2999)
-    )
+    ever_farther_apart = Dataset.from_array(np.arange(3000.0)[:, None] ** 2)
+    assert fit("-N 1 -P", ever_farther_apart).graph().startswith("Newick:" + "(" * 2999)
 
 
 @pytest.mark.parametrize("link", LINKS)

@@ -7,10 +7,13 @@ import pytest
 
 import wekaclust
 from wekaclust import Dataset
+from wekaclust.clusterers.diana.splits import divide
 from wekaclust.clusterers.hierarchical import LINKS
 from wekaclust.compat.sums import ordered_sum, ordered_sums
-from wekaclust.geometry import pairs, spanning
-from wekaclust.linkage import agglomeration, member_sums, replay
+from wekaclust.errors import OptionError
+from wekaclust.geometry import norms, pairs
+from wekaclust.geometry.space import Space
+from wekaclust.linkage import textbook_links, weka_ties
 from wekaclust.linkage.dendrogram import Dendrogram
 
 MERGING_LINKS = LINKS[:-1]
@@ -21,16 +24,21 @@ class JavaHeap(list):
         self.append(entry)
         slot = len(self) - 1
         while slot and entry[0] < self[(slot - 1) // 2][0]:
-            self[slot], slot = self[(slot - 1) // 2], (slot - 1) // 2
+            self[slot] = self[(slot - 1) // 2]
+            slot = (slot - 1) // 2
         self[slot] = entry
 
     def pop_least(self):
-        least, entry, slot = self[0], self.pop(), 0
+        least = self[0]
+        entry = self.pop()
+        slot = 0
         while (child := 2 * slot + 1) < len(self):
-            child += child + 1 < len(self) and self[child + 1][0] < self[child][0]
+            if child + 1 < len(self) and self[child + 1][0] < self[child][0]:
+                child += 1
             if not self[child][0] < entry[0]:
                 break
-            self[slot], slot = self[child], child
+            self[slot] = self[child]
+            slot = child
         if self:
             self[slot] = entry
         return least
@@ -64,7 +72,10 @@ def naive_value(link, space, data):
 
 def naive_tree(scheme, data):
     value = naive_value(scheme.link, scheme.distance.fit(data), data)
-    members, heap, pairs, heights = {row: [row] for row in range(len(data))}, JavaHeap(), [], []
+    members = {row: [row] for row in range(len(data))}
+    heap = JavaHeap()
+    pairs = []
+    heights = []
 
     def push(i, j):
         height = value(members[i], members[j])
@@ -100,7 +111,7 @@ def drawn(kind, count, seed=0):
         values = draw.integers(4, size=(count, 3))
     elif kind == "duplicates":
         values[draw.integers(count, size=count // 4)] = values[:2].repeat(count, axis=0)[-(count // 4) :]
-    elif kind == "gaps":
+    elif kind == "missing":
         values = np.where(draw.random(values.shape) < 0.15, np.nan, values.round())
     return Dataset.from_array(values)
 
@@ -110,7 +121,7 @@ def check(words, data):
     assert merges(scheme.fit(data).tree) == merges(naive_tree(scheme, data))
 
 
-@pytest.mark.parametrize("kind", ["continuous", "lattice", "duplicates", "gaps"])
+@pytest.mark.parametrize("kind", ["continuous", "lattice", "duplicates", "missing"])
 @pytest.mark.parametrize("link", MERGING_LINKS)
 def test_the_merges_and_their_bits_are_the_definitions(link, kind, both_forms):
     for seed, words in enumerate(["-N 1", "-N 5 -A ManhattanDistance", "-N 2 -output-debug-info"]):
@@ -119,24 +130,22 @@ def test_the_merges_and_their_bits_are_the_definitions(link, kind, both_forms):
 
 @pytest.mark.parametrize("kind", ["continuous", "lattice", "duplicates"])
 @pytest.mark.parametrize("link", ["SINGLE", "COMPLETE", "AVERAGE"])
-def test_several_blocks_calls_and_threads(link, kind, compiled, threads, monkeypatch):
+def test_several_blocks_calls_and_threads(link, kind, compiled, threads, small_pieces, monkeypatch):
     threads(3)
-    monkeypatch.setattr(agglomeration, "ROWS_WORTH_REORDERING", 0)
-    monkeypatch.setattr(member_sums, "_OPERATIONS_PER_ROUND", 9000)
-    monkeypatch.setattr(spanning, "_OPERATIONS_PER_CALL", 9000)
+    monkeypatch.setattr(weka_ties, "ROWS_WORTH_REORDERING", 0)
     monkeypatch.setattr(pairs, "_BAND_ROWS", 70)
     check(f"-N 3 -L {link}", drawn(kind, 215))
 
 
-def test_a_long_run_of_outdated_entries_is_popped_in_parts(monkeypatch):
+def test_a_long_run_of_outdated_entries_is_popped_in_parts(small_pieces, monkeypatch):
     monkeypatch.setattr("wekaclust.jit.kernels.STEPS_BEFORE_LOADING", np.inf)
-    monkeypatch.setattr(replay, "_POPS_PER_CALL", 2)
     check("-N 1 -L COMPLETE", drawn("lattice", 30))
 
 
 def test_single_without_a_printed_tree_has_the_same_clusters_and_graph():
     for seed, clusters in product(range(3), (1, 2, 9, 30)):
-        data, words = drawn("lattice", 40, seed), f"HierarchicalClusterer -N {clusters}"
+        data = drawn("lattice", 40, seed)
+        words = f"HierarchicalClusterer -N {clusters}"
         silent, printed = (wekaclust.parse(words + flag).fit(data) for flag in ("", " -P"))
         assert np.array_equal(silent.tree.labels(), printed.tree.labels())
         assert silent.graph() == printed.graph()
@@ -165,8 +174,52 @@ def test_neighbour_joining_finds_the_branches_of_an_additive_tree(both_forms):
 
 @pytest.mark.parametrize("distance", ["EuclideanDistance", "ChebyshevDistance", "MinkowskiDistance -P 3"])
 def test_a_new_row_takes_the_cluster_of_the_first_nearest(distance, both_forms):
-    training, rows = drawn("lattice", 50), Dataset.from_array(drawn("lattice", 450, 1).values + np.array([0.5, 0, 0]))
+    training = drawn("lattice", 50)
+    rows = Dataset.from_array(drawn("lattice", 450, 1).values + np.array([0.5, 0, 0]))
     model = wekaclust.parse(["HierarchicalClusterer", "-N", "20", "-A", distance]).fit(training)
     for data, labels in ((rows, model.assign(rows)), (training, model.labels)):
         nearest = model.space.distances(training.values, data).argmin(axis=0)
         assert np.array_equal(labels, model.tree.labels()[nearest])
+
+
+class SquaringSpace(Space):
+    def embedded(self, values):
+        return values**2
+
+
+ENGINES = [*(f"Weka {link}" for link in LINKS), *(f"textbook {link}" for link in textbook_links.LINKS), "DIANA"]
+NEED_COORDINATES = ("CENTROID", "WARD")
+
+
+def tree_by(engine, space, data):
+    """As lists, which can be compared."""
+    family, _, link = engine.partition(" ")
+    if family == "Weka":
+        tree = wekaclust.parse(f"HierarchicalClusterer -N 1 -L {link}").grow(space, data, any_shape=False)
+    elif family == "textbook":
+        tree = textbook_links.row_tree(link, space, data)
+    else:
+        tree = divide(space, data)
+    return tree.children(), tree.heights.tolist(), tree.right_heights.tolist()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_every_engine_sees_the_rows_as_the_space_embeds_them(engine, both_forms):
+    data = drawn("lattice", 30)
+    plain = Space.plain(3)
+    expected = tree_by(engine, plain, Dataset.from_array(data.values**2))
+    assert tree_by(engine, SquaringSpace(plain.axes), data) == expected
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_given_distances_serve_every_link_that_needs_no_centres(engine, both_forms):
+    data = drawn("lattice", 30)
+    plain = Space.plain(3)
+    numbered_distances = np.column_stack([np.arange(len(data)), plain.distances(data.values, data)])
+    given = Dataset.from_array(numbered_distances)
+    space = Space.plain(1 + len(data), norms.GIVEN)
+    if engine.endswith(NEED_COORDINATES):
+        with pytest.raises(OptionError, match="needs the centres of clusters"):
+            tree_by(engine, space, given)
+    else:
+        assert tree_by(engine, space, given) == tree_by(engine, plain, data)

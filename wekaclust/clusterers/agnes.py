@@ -1,4 +1,4 @@
-"""AGNES."""
+"""AGNES, agglomerative clustering under the textbook links. The merging itself is in `linkage`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -24,7 +24,13 @@ class AGNES(Clusterer):
 
     clusters: int = option("-N", 2, "Number of clusters.", minimum=1)
     height: float | None = height_option()
-    link: str = option("-L", AVERAGE, "How the distance between two clusters is measured.", choices=LINKS)
+    link: str = option(
+        "-L",
+        AVERAGE,
+        "How the distance between two clusters is measured. SINGLE follows long, thin shapes, and WARD gives compact "
+        "clusters of similar size. For many rows, those two need the least memory.",
+        choices=LINKS,
+    )
     distance: Distance = distance_option()
     steps: int = steps_option()
 
@@ -38,8 +44,9 @@ class AGNES(Clusterer):
         return Needs((NUMERIC, NOMINAL), REFUSES_WEIGHTS)
 
     def fit(self, data: Dataset) -> "AGNESModel":
-        rows = prepare(self, data)
-        return AGNESModel.of(self, rows, row_tree(self.link, rows.space, rows.filled), self.clusters, self.height)
+        training = prepare(self, data)
+        tree = row_tree(self.link, training.space, training.filled)
+        return AGNESModel.of(self, training, tree, self.clusters, self.height)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,190 +1,184 @@
-"""Weka's link types: what the value of a pair of clusters is, and how it follows from a merge."""
+"""What a link is, and the links as textbooks define them (Lance and Williams, 1967).
 
-from dataclasses import replace
+A link gives each pair of clusters a *value*, and the pair of least value merges next. It is not always a distance.
+The links here need only the distances between leaves. `weka_links` has those that Weka defines or rounds otherwise.
+"""
+
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.compat.sums import ordered_sums
-from wekaclust.data.dataset import NOMINAL, Dataset
-from wekaclust.geometry.pairs import pair_count
+from wekaclust.errors import OptionError
 from wekaclust.geometry.space import Space
 from wekaclust.linkage.forest import Forest
-from wekaclust.linkage.member_sums import BETWEEN, FROM_CENTRE, WITHIN, MemberSums
+from wekaclust.linkage.leaves import Leaves
 from wekaclust.linkage.pair_table import PairTable
-from wekaclust.progress import track
 
 
 class Merge(NamedTuple):
-    """Two clusters that have just become one, as they were."""
+    """Two clusters that are becoming one, as they were before."""
 
     first: int
     second: int
     first_size: int
     second_size: int
     value: float
-    others: Ints
-    to_first: Floats  # the values of its pairs with the others
+    others: Ints  # the other live clusters
+    to_first: Floats  # the values of their pairs with the first
     to_second: Floats
 
 
 class Link:
-    """One run's state. A new link needs only `values_after`."""
+    """A link's state during one agglomeration. A new link needs only `values_after`."""
 
-    tables: ClassVar[int] = 1
+    tables: ClassVar[int] = 1  # its memory, in tables of all pairs
     is_reducible: ClassVar[bool] = False  # a union is never nearer than both its parts, so unrelated merges commute
-    is_exact: ClassVar[bool] = True
+    is_exact: ClassVar[bool] = True  # if not, `tolerance` and `exact` make up for the rounding of `values_after`
 
-    def __init__(self, space: Space, data: Dataset) -> None:
-        self.space, self.data, self.forest = space, data, Forest(len(data))
+    def __init__(self, leaves: Leaves) -> None:
+        self.leaves = leaves
+        self.forest = Forest(len(leaves.weights))
 
     def first_table(self) -> PairTable:
-        """The values of the pairs of single rows."""
-        return PairTable.of_distances(self.space, self.data)
+        """The values of the pairs of single leaves."""
+        return self.leaves.table()
 
     def values_after(self, merge: Merge) -> Floats:
-        """Of the union's pairs with the others. The forest already holds the union."""
+        """The values of the union's pairs with the other clusters. The forest already holds the union."""
         raise NotImplementedError
 
     def tolerance(self) -> float:
-        """By what fraction two of those values may differ and yet be equal, or in the other order, for Weka."""
+        """By what fraction two of those values may differ although the exact ones are equal, or in the other order."""
         return 0.0
 
     def exact(self, unions: Ints, values: Floats) -> Floats:
-        """The values of these lines of `Forest.unions` with Weka's bits."""
+        """These values of these lines of `Forest.unions`, with the very bits that the link's definition gives."""
         return values
 
 
+def require_coordinates(link_name: str, space: Space) -> None:
+    """For a link that measures from the centres of clusters."""
+    if not space.offers.coordinates:
+        cause = f"the {link_name} link needs the centres of clusters, and this distance gives only pairs of rows"
+        raise OptionError(f"{cause}. Use -L AVERAGE.")
+
+
+class SingleLink(Link):
+    """The distance between the nearest members. For rows, `single_link` finds the same tree without a table."""
+
+    is_reducible = True
+
+    def values_after(self, merge: Merge) -> Floats:
+        return np.minimum(merge.to_first, merge.to_second)
+
+
 class CompleteLink(Link):
+    """The distance between the farthest members."""
+
     is_reducible = True
 
     def values_after(self, merge: Merge) -> Floats:
         return np.maximum(merge.to_first, merge.to_second)
 
 
-class AdjustedCompleteLink(Link):
-    """The complete link less the larger of the two diameters."""
+class AverageLink(Link):
+    """The mean distance from the members of one cluster to those of the other."""
 
-    tables = 2
-
-    def __init__(self, space: Space, data: Dataset) -> None:
-        super().__init__(space, data)
-        self._farthest = PairTable.of_distances(space, data)
-        self._diameters = np.zeros(len(data))
-
-    def first_table(self) -> PairTable:
-        return PairTable.of_lines(len(self.data), map(self._farthest.line, range(len(self.data))))
+    is_reducible = True
 
     def values_after(self, merge: Merge) -> Floats:
-        table, diameters, first, second = self._farthest, self._diameters, merge.first, merge.second
-        diameters[first] = max(diameters[first], diameters[second], table.value(first, second))
-        farthest = np.maximum(table.read(first, merge.others), table.read(second, merge.others))
-        table.write(first, merge.others, farthest)
-        return farthest - np.maximum(diameters[merge.others], diameters[first])
+        return _mean_by_size(merge)
 
 
 class CentroidLink(Link):
-    def __init__(self, space: Space, data: Dataset) -> None:
-        super().__init__(space, data)
-        self._sums = data.values.copy()
-        self._centres = replace(data, cells=data.values.copy())
-        self._nominal = data.columns_of(NOMINAL)
-        # Asked for now, since it is kept. It stays true: a centre misses a value only where a member does.
-        space.kernel_rows(self._centres)
-
-    def values_after(self, merge: Merge) -> Floats:
-        first, centre = merge.first, self._centres.values[merge.first]
-        joined = self.data.values[self.forest.members(merge.second)]
-        self._sums[first] = ordered_sums(np.concatenate([self._sums[first : first + 1], joined]), axis=0)
-        centre[:] = self._sums[first] / self.forest.sizes[first]
-        centre[self._nominal] = np.floor(centre[self._nominal])
-        if not len(merge.others):
-            return np.empty(0)
-        return self.space.to_distances(self.space.reduced_distances(centre[None], self._centres, merge.others)[0])
-
-
-class WardLink(Link):
-    """Weka's: the growth in the sum of plain, not squared, distances from the centre. No shortcut leads to it."""
-
-    def __init__(self, space: Space, data: Dataset) -> None:
-        super().__init__(space, data)
-        self._sums = MemberSums(space, data, self.forest, FROM_CENTRE)
-        self._spreads = self._own_spreads(np.arange(len(data)))
-
-    def first_table(self) -> PairTable:
-        rows = np.arange(len(self.data))
-        lines = (self._values(row, rows[row + 1 :]) for row in track(range(len(rows)), "Distances"))
-        return PairTable.of_lines(len(rows), lines)
-
-    def values_after(self, merge: Merge) -> Floats:
-        self._spreads[merge.first] = self._own_spreads(np.array([merge.first]))[0]
-        return self._values(merge.first, merge.others)
-
-    def _values(self, cluster: int, others: Ints) -> Floats:
-        unions = self.forest.unions(cluster, others)
-        return self._joint_spreads(unions) - self._spreads[unions[:, 0]] - self._spreads[unions[:, 1]]
-
-    def _own_spreads(self, clusters: Ints) -> Floats:
-        return self._joint_spreads(np.stack([clusters, clusters, self.forest.sizes[clusters], 0 * clusters], axis=1))
-
-    def _joint_spreads(self, unions: Ints) -> Floats:
-        sizes = unions[:, 2] + unions[:, 3]
-        return self._sums.of(unions) / sizes * sizes  # this rounds, as in Weka
-
-
-class _MeanOfDistances(Link):
-    """Updating a mean rounds otherwise than Weka's fresh sum, which is taken only for heights and close calls."""
-
-    is_exact = False
-    kind: ClassVar[int]
-
-    def __init__(self, space: Space, data: Dataset) -> None:
-        super().__init__(space, data)
-        self._sums = MemberSums(space, data, self.forest, self.kind)
-
-    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
-        raise NotImplementedError
-
-    def tolerance(self) -> float:
-        return 1e-11 + 2.0**-50 * self.forest.largest**2
-
-    def exact(self, unions: Ints, values: Floats) -> Floats:
-        counts = self.term_counts(unions[:, 2], unions[:, 3])
-        if len(rounded := np.flatnonzero((counts > 1) & (values != 0))):
-            values = values.copy()
-            values[rounded] = self._sums.of(unions[rounded]) / counts[rounded]
-        return values
-
-
-class AverageLink(_MeanOfDistances):
-    is_reducible = True
-    kind = BETWEEN
-
-    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
-        return size * other_sizes
+    """The squared distance between the clusters' means. The leaves' distances must be squared too."""
 
     def values_after(self, merge: Merge) -> Floats:
         size = merge.first_size + merge.second_size
-        return merge.to_first * (merge.first_size / size) + merge.to_second * (merge.second_size / size)
+        product_of_shares = merge.first_size * merge.second_size / size**2
+        return _mean_by_size(merge) - merge.value * product_of_shares
 
 
-class MeanLink(_MeanOfDistances):
-    """The mean distance between all the members of the union."""
+def _mean_by_size(merge: Merge) -> Floats:
+    """In this form the mean of equal values is exact, so ties stay ties."""
+    second_share = merge.second_size / (merge.first_size + merge.second_size)
+    return merge.to_first + (merge.to_second - merge.to_first) * second_share
 
-    kind = WITHIN
 
-    def __init__(self, space: Space, data: Dataset) -> None:
-        super().__init__(space, data)
-        self._within = np.zeros(len(data))
+class WardLink(Link):
+    """Twice the growth in the sum of squares. The leaves' distances must be squared."""
 
-    def term_counts(self, size: int | Ints, other_sizes: Ints) -> Ints:
-        return pair_count(size + other_sizes)
+    is_reducible = True
+
+    def __init__(self, leaves: Leaves) -> None:
+        super().__init__(leaves)
+        self._weights = leaves.weights.copy()  # of the clusters
+
+    def first_table(self) -> PairTable:
+        table = self.leaves.table()
+        weights = self.leaves.weights
+        if (weights != 1).any():
+            for leaf, weight in enumerate(weights):
+                later = weights[leaf + 1 :]
+                table.line(leaf)[:] *= 2 * weight * (later / (weight + later))
+        return table
 
     def values_after(self, merge: Merge) -> Floats:
-        sizes, size = self.forest.sizes[merge.others], merge.first_size + merge.second_size
-        within, own = self._within, self._within[merge.others]
-        with_first = merge.to_first * self.term_counts(merge.first_size, sizes) - own - within[merge.first]
-        with_second = merge.to_second * self.term_counts(merge.second_size, sizes) - own - within[merge.second]
-        within[merge.first] = merge.value * pair_count(size)
-        return (with_first + with_second + own + within[merge.first]) / self.term_counts(size, sizes)
+        """In this form no term is negative, so rounding cannot make a later merge lower."""
+        first_weight = self._weights.item(merge.first)
+        second_weight = self._weights.item(merge.second)
+        other_weights = self._weights.take(merge.others)
+        union_weight = first_weight + second_weight
+        self._weights[merge.first] = union_weight
+        first_excess = (other_weights + first_weight) * (merge.to_first - merge.value)
+        second_excess = (other_weights + second_weight) * (merge.to_second - merge.value)
+        return merge.value + (first_excess + second_excess) / (other_weights + union_weight)
+
+
+class MedianLink(Link):
+    """The median distance from the members of one cluster to those of the other."""
+
+    tables = 2  # a merge may measure most pairs again
+
+    def __init__(self, leaves: Leaves) -> None:
+        super().__init__(leaves)
+        self._labels = np.arange(len(leaves.weights))  # each leaf's cluster
+
+    def values_after(self, merge: Merge) -> Floats:
+        """A union's median lies between those of its parts, so it is measured only where they differ."""
+        self._labels[self._labels == merge.second] = merge.first
+        medians = merge.to_first.copy()
+        unknown = np.flatnonzero(merge.to_first != merge.to_second)
+        if len(unknown):
+            # Clusters of one size are put side by side, so that one selection serves them all.
+            sizes = self.forest.sizes[merge.others[unknown]]
+            unknown = unknown[sizes.argsort(kind="stable")]
+            medians[unknown] = self._medians(merge.first, merge.others[unknown])
+        return medians
+
+    def _medians(self, cluster: int, others: Ints) -> Floats:
+        """The others must be in the order of their sizes."""
+        labels = self._labels
+        sizes = self.forest.sizes[others]
+        ranks = np.full(len(labels), len(others))
+        ranks[others] = np.arange(len(others))
+        members_of_others = ranks[labels].argsort()[: sizes.sum()]
+        distances = self.leaves.between(np.flatnonzero(labels == cluster), members_of_others).T
+        medians = []
+        distinct_sizes, counts = np.unique(sizes, return_counts=True)
+        for size, count in zip(distinct_sizes, counts, strict=True):
+            line_for_each_cluster = distances[: size * count].reshape(count, -1)
+            medians.append(_line_medians(line_for_each_cluster))
+            distances = distances[size * count :]
+        return np.concatenate(medians)
+
+
+def _line_medians(lines: Floats) -> Floats:
+    """Reorders the lines. `np.median` selects twice, which rules out numpy's vectorised selection."""
+    middle = lines.shape[1] // 2
+    lines.partition(middle, axis=1)
+    if lines.shape[1] % 2:
+        return lines[:, middle].copy()  # a view would keep all the lines in memory
+    below_middle = lines[:, :middle].max(axis=1)
+    return (below_middle + lines[:, middle]) / 2

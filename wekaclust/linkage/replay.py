@@ -2,7 +2,8 @@
 
 That heap gets every pair of rows, then each union's pairs with the other clusters, and drops outdated entries only
 when they surface. Entries above some limit never affect where those below it sit. So this one keeps the length of
-Weka's but stores only the low entries, which hang together from the root; every other slot counts as infinite.
+Weka's but stores only the entries of *close* pairs, those within the limit, which hang together from the root. Every
+other slot counts as infinite.
 """
 
 from collections.abc import Iterator
@@ -15,66 +16,80 @@ from wekaclust.jit import aligned_zeros, inline, kernel
 from wekaclust.linkage.forest import Forest
 from wekaclust.memory import require_memory
 from wekaclust.progress import track
+from wekaclust.work import call_size
 
 # A node's fields, all doubles so that two siblings share a cache line. PAIR is `first * rows + second`, SIZE that of
 # the union, which shows whether the entry is outdated, and CHILD the left child, which the right one follows.
 VALUE, PAIR, SIZE, CHILD = range(4)
-_NODE_BYTES = 32
+_NODE_FIELDS = 4
+_NODE_BYTES = 8 * _NODE_FIELDS
 ROOT = 2  # nodes 0 and 1 stay empty, and are the children of every node that has none
-LENGTH, USED = range(2)  # of Weka's heap; of our nodes
-EMPTY, FOUND, UNFINISHED = range(3)
-_POPS_PER_CALL = 1 << 18
-_STEPS_PER_ENTRY = 20  # to push it, and to pop it later
+HEAP_LENGTH, NODES_USED = range(2)  # the counts: of the entries in Weka's heap, and of the nodes here
+EMPTY, FOUND, UNFINISHED = range(3)  # how a call of `_pop_current` ends
+_OPERATIONS_PER_POP = 4000  # what its cache misses cost, in additions
+_STEPS_PER_ENTRY = 20  # in plain Python, to push it and to pop it later
 
 
 class Replay:
-    """The caller adds the low pairs of the rows in order, and then those of each union that it makes."""
+    """The caller adds the close pairs of the rows in order, and then those of each union that it makes."""
 
     def __init__(self, forest: Forest, close_count: int, ties_by_id: bool, bytes_in_use: int) -> None:
-        """`close_count` is the number of low pairs of rows. The unions tend to add as many again."""
-        self._forest, self._ties_by_id, self._bytes_in_use = forest, int(ties_by_id), bytes_in_use
-        self._offsets = pair_offsets(len(forest.sizes))
-        self._counts = np.array([pair_count(len(forest.sizes)), ROOT + 2])
-        self._found = np.zeros(CHILD)
-        self._nodes: Floats = np.zeros((ROOT + 2, CHILD + 1))
+        """`close_count` is the number of close pairs of rows. The unions tend to add as many again."""
+        row_count = len(forest.sizes)
+        self._forest = forest
+        self._ties_by_id = int(ties_by_id)
+        self._bytes_in_use = bytes_in_use
+        self._offsets = pair_offsets(row_count)
+        self._counts = np.array([pair_count(row_count), ROOT + 2])
+        self._nodes: Floats = np.zeros((ROOT + 2, _NODE_FIELDS))
         self._nodes[:, VALUE] = np.inf
-        self._steps_owed = _STEPS_PER_ENTRY * close_count
-        self._reserve(2 * (close_count + len(forest.sizes)))
+        # The first call declares the cost of all the rows, so that machine code is loaded early if it will pay.
+        self._undeclared_steps = _STEPS_PER_ENTRY * close_count
+        self._reserve(2 * (close_count + row_count))
 
     def add_row(self, row: int, later_rows: Ints, values: Floats) -> None:
-        self._add(row, later_rows, values, self._offsets[row] + later_rows)
+        self._push(row, later_rows, values, slots=self._offsets[row] + later_rows)
 
     def add_union(self, cluster: int, others: Ints, values: Floats) -> None:
+        """Weka appends an entry for every other live cluster, in the order of their ids."""
         live = self._forest.live
-        self._steps_owed += _STEPS_PER_ENTRY * len(others)
-        self._add(cluster, others, values, self._counts[LENGTH] + live.searchsorted(others) - (others > cluster))
-        self._counts[LENGTH] += len(live) - 1
+        ranks = live.searchsorted(others) - (others > cluster)
+        self._undeclared_steps += _STEPS_PER_ENTRY * len(others)
+        self._push(cluster, others, values, slots=self._counts[HEAP_LENGTH] + ranks)
+        self._counts[HEAP_LENGTH] += len(live) - 1
 
     def merges(self, clusters: int) -> Iterator[tuple[int, int, float]]:
-        """Each next pair with its value, until so many clusters are left or no low pair is."""
+        """Each next pair with its value, until so many clusters are left or no close pair is."""
         sizes = self._forest.sizes
+        most_pops = call_size(_OPERATIONS_PER_POP)
+        found = np.zeros(_NODE_FIELDS)
         for _ in track(range(len(self._forest.live) - clusters), "Merging ties"):
             outcome = UNFINISHED
             while outcome == UNFINISHED:
-                outcome = _pop_current.run(1, self._nodes, self._counts, self._ties_by_id, sizes, self._found)
+                outcome = _pop_current.run(1, self._nodes, self._counts, self._ties_by_id, sizes, most_pops, found)
             if outcome == EMPTY:
                 return
-            yield *divmod(int(self._found[PAIR]), len(sizes)), self._found.item(VALUE)
+            first, second = divmod(int(found[PAIR]), len(sizes))
+            yield first, second, found.item(VALUE)
 
-    def _add(self, cluster: int, others: Ints, values: Floats, slots: Ints) -> None:
+    def _push(self, cluster: int, others: Ints, values: Floats, slots: Ints) -> None:
         if not len(others):
             return
-        if (needed := self._counts.item(USED) + 2 * len(others)) > len(self._nodes):
+        needed = self._counts.item(NODES_USED) + 2 * len(others)
+        if needed > len(self._nodes):
             self._reserve(needed + needed // 2)
-        steps, self._steps_owed = self._steps_owed, 0
-        heap = (self._nodes, self._counts, self._ties_by_id, self._forest.sizes)
-        _push_all.run(steps, *heap, cluster, others, values, slots)
+        steps = self._undeclared_steps
+        self._undeclared_steps = 0
+        sizes = self._forest.sizes
+        _push_all.run(steps, self._nodes, self._counts, self._ties_by_id, sizes, cluster, others, values, slots)
 
-    def _reserve(self, count: int) -> None:
-        size = self._bytes_in_use + self._nodes.nbytes + count * _NODE_BYTES
+    def _reserve(self, node_count: int) -> None:
+        size = self._bytes_in_use + self._nodes.nbytes + node_count * _NODE_BYTES
         purpose = f"putting the equal distances among {len(self._offsets):,} rows in Weka's order"
         require_memory(size, purpose, "Remove duplicate rows, or use a sample of the rows or SimpleKMeans.")
-        used, nodes = self._counts[USED], aligned_zeros(count // 2 + ROOT, 2 * (CHILD + 1)).reshape(-1, CHILD + 1)
+        sibling_pairs = aligned_zeros(node_count // 2 + ROOT, 2 * _NODE_FIELDS)
+        nodes = sibling_pairs.reshape(-1, _NODE_FIELDS)
+        used = self._counts[NODES_USED]
         nodes[:used] = self._nodes[:used]
         self._nodes = nodes
 
@@ -83,13 +98,20 @@ class Replay:
 def _push_all(
     nodes: Floats, counts: Ints, by_id: int, sizes: Ints, cluster: int, others: Ints, values: Floats, slots: Ints
 ) -> None:
-    """Rising from its slot, an entry would stop under the last one that it does not precede. This finds that place
-    from the root, and moves the rest of the path down."""
+    """Enter the cluster's pairs with the others, each as if it had been appended in its slot of Weka's heap.
+
+    Rising from its slot, an entry would stop under the last one that it does not precede. This finds that place from
+    the root, and moves the rest of the path down.
+    """
     for place in range(len(others)):
-        other, path = others[place], int(slots[place]) + 1
-        value, size = values[place], float(sizes[cluster] + sizes[other])
+        other = others[place]
+        value = values[place]
         pair = float(min(cluster, other) * len(sizes) + max(cluster, other))
-        node, turn, is_placed = ROOT, _first_turn(path), False
+        size = float(sizes[cluster] + sizes[other])
+        path = int(slots[place]) + 1
+        turn = _first_turn(path)
+        node = ROOT
+        is_placed = False
         while True:
             if is_placed or _precedes(value, pair, nodes[node, VALUE], nodes[node, PAIR], by_id):
                 is_placed = True
@@ -99,23 +121,30 @@ def _push_all(
                 if value == np.inf:
                     break
             if nodes[node, CHILD] == 0:
-                nodes[node, CHILD] = counts[USED]
-                nodes[counts[USED], VALUE] = nodes[counts[USED] + 1, VALUE] = np.inf
-                counts[USED] += 2
-            node, turn = int(nodes[node, CHILD]) + (path & turn != 0), turn >> 1
+                child = counts[NODES_USED]
+                nodes[node, CHILD] = child
+                nodes[child, VALUE] = np.inf
+                nodes[child + 1, VALUE] = np.inf
+                counts[NODES_USED] += 2
+            goes_right = (path & turn) != 0
+            node = int(nodes[node, CHILD]) + goes_right
+            turn >>= 1
 
 
 @kernel
-def _pop_current(nodes: Floats, counts: Ints, by_id: int, sizes: Ints, found: Floats) -> int:
-    """Pop until an entry is not outdated."""
-    for _ in range(_POPS_PER_CALL):
+def _pop_current(nodes: Floats, counts: Ints, by_id: int, sizes: Ints, most_pops: int, found: Floats) -> int:
+    """Pop until an entry is not outdated, and leave its value and its pair in `found`."""
+    for _ in range(most_pops):
         if nodes[ROOT, VALUE] == np.inf:
             return EMPTY
-        found[VALUE], found[PAIR], size = nodes[ROOT, VALUE], nodes[ROOT, PAIR], nodes[ROOT, SIZE]
-        _remove_root(nodes, int(counts[LENGTH]), by_id)
-        counts[LENGTH] -= 1
-        first_size, second_size = sizes[int(found[PAIR]) // len(sizes)], sizes[int(found[PAIR]) % len(sizes)]
-        if first_size > 0 and second_size > 0 and first_size + second_size == size:
+        found[VALUE] = nodes[ROOT, VALUE]
+        found[PAIR] = nodes[ROOT, PAIR]
+        size_when_pushed = nodes[ROOT, SIZE]
+        _remove_root(nodes, int(counts[HEAP_LENGTH]), by_id)
+        counts[HEAP_LENGTH] -= 1
+        first_size = sizes[int(found[PAIR]) // len(sizes)]
+        second_size = sizes[int(found[PAIR]) % len(sizes)]
+        if first_size > 0 and second_size > 0 and first_size + second_size == size_when_pushed:
             return FOUND
     return UNFINISHED
 
@@ -123,10 +152,15 @@ def _pop_current(nodes: Floats, counts: Ints, by_id: int, sizes: Ints, found: Fl
 @inline
 def _remove_root(nodes: Floats, length: int, by_id: int) -> None:
     """The last entry takes its place and sinks. Of two equal children the left one rises."""
-    last, turn = ROOT, _first_turn(length)
+    last = ROOT
+    turn = _first_turn(length)
     while turn and last >= ROOT:
-        last, turn = int(nodes[last, CHILD]) + (length & turn != 0), turn >> 1
-    value, pair, size = nodes[last, VALUE], nodes[last, PAIR], nodes[last, SIZE]
+        goes_right = (length & turn) != 0
+        last = int(nodes[last, CHILD]) + goes_right
+        turn >>= 1
+    value = nodes[last, VALUE]
+    pair = nodes[last, PAIR]
+    size = nodes[last, SIZE]
     nodes[last, VALUE] = np.inf
     if last == ROOT:
         return
@@ -135,12 +169,17 @@ def _remove_root(nodes: Floats, length: int, by_id: int) -> None:
         child = int(nodes[node, CHILD])
         if _precedes(nodes[child + 1, VALUE], nodes[child + 1, PAIR], nodes[child, VALUE], nodes[child, PAIR], by_id):
             child += 1
-        rising, rising_pair = nodes[child, VALUE], nodes[child, PAIR]
-        if rising == np.inf or not _precedes(rising, rising_pair, value, pair, by_id):
+        child_value = nodes[child, VALUE]
+        child_pair = nodes[child, PAIR]
+        if child_value == np.inf or not _precedes(child_value, child_pair, value, pair, by_id):
             break
-        nodes[node, VALUE], nodes[node, PAIR], nodes[node, SIZE] = rising, rising_pair, nodes[child, SIZE]
+        nodes[node, VALUE] = child_value
+        nodes[node, PAIR] = child_pair
+        nodes[node, SIZE] = nodes[child, SIZE]
         node = child
-    nodes[node, VALUE], nodes[node, PAIR], nodes[node, SIZE] = value, pair, size
+    nodes[node, VALUE] = value
+    nodes[node, PAIR] = pair
+    nodes[node, SIZE] = size
 
 
 @inline
@@ -150,7 +189,10 @@ def _precedes(value: float, pair: float, other_value: float, other_pair: float, 
 
 @inline
 def _first_turn(path: int) -> int:
-    """Counting slots from 1, the bits after a slot's highest spell the way to it. This is the first of them."""
+    """The bit below the path's highest.
+
+    With slots counted from 1, the bits of a slot's number after its highest spell the way to it: 1 is a turn right.
+    """
     for shift in (1, 2, 4, 8, 16, 32):
         path |= path >> shift
     return (path + 1) >> 2

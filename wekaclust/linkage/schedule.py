@@ -1,4 +1,4 @@
-"""A whole tree's steps: where a height cuts them, and their table."""
+"""The steps that build a whole tree: where a height cuts them, and the table that lists them."""
 
 from collections.abc import Sequence
 
@@ -6,13 +6,19 @@ import numpy as np
 
 from wekaclust.arrays import Floats
 from wekaclust.linkage.dendrogram import Dendrogram
+from wekaclust.text.table import aligned_table
 
-_PLAIN_FROM, _PLAIN_BELOW = 1e-3, 1e9
+# If the largest figure is outside this range, all are written with an exponent.
+_PLAIN_FROM = 1e-3
+_PLAIN_BELOW = 1e9
+_NAME_COLUMNS = (2, 3)
 
 
 def clusters_at(tree: Dendrogram, height: float) -> int:
-    """How many are left when merging stops before the first merge above the height."""
-    return tree.leaf_count - int(np.append(tree.heights > height, True).argmax())
+    """How many clusters are left when merging stops before the first merge above the height."""
+    above = np.flatnonzero(tree.heights > height)
+    merges_made = int(above[0]) if len(above) else len(tree.heights)
+    return tree.leaf_count - merges_made
 
 
 def schedule(
@@ -23,35 +29,56 @@ def schedule(
     is_divisive: bool = False,
     similarities: Floats | None = None,
 ) -> list[str]:
-    """The `most` steps nearest the root, or with 0 all, and a mark at the cut. `similarities` replace the heights."""
-    count, total = tree.leaf_count, len(tree.left)
-    children, sizes = list(zip(tree.left.tolist(), tree.right.tolist(), strict=True)), tree.sizes()
+    """Lines that list the `most` steps nearest the root, or with 0 all, and mark where `cut` clusters exist.
 
-    def step(merge: int) -> int:
-        return total - merge if is_divisive else merge + 1
+    A divisive tree's steps are splits, counted from the root. `similarities` are shown in place of the heights.
+    """
+    leaf_count = tree.leaf_count
+    merge_count = len(tree.left)
+    sizes = tree.sizes()
+    values = tree.heights if similarities is None else similarities
+    value_format = _value_format(values)
 
-    def part(node: int) -> str:
-        return names[node] if node < count else f"step {step(node - count)} ({sizes[node]})"
+    def step_of(merge: int) -> int:
+        return merge_count - merge if is_divisive else merge + 1
 
-    heading, values = ("Height", tree.heights) if similarities is None else ("Similarity", similarities)
-    largest = np.abs(values).max()
-    form = ".6f" if not largest or _PLAIN_FROM <= largest < _PLAIN_BELOW else ".6e"
-    rows = [["Step", "Clusters", "Splits into" if is_divisive else "Joins", "and", "Size", heading]]
-    listed = sorted(range(max(0, total - (most or total)), total), key=step)
+    def name_of(node: int) -> str:
+        if node < leaf_count:
+            return names[node]
+        return f"step {step_of(node - leaf_count)} ({sizes[node]})"
+
+    def clusters_after(merge: int) -> int:
+        return leaf_count - merge if is_divisive else leaf_count - merge - 1
+
+    lowest_listed = max(0, merge_count - most) if most else 0
+    listed = sorted(range(lowest_listed, merge_count), key=step_of)
+    verb = "Splits into" if is_divisive else "Joins"
+    value_heading = "Height" if similarities is None else "Similarity"
+    rows = [["Step", "Clusters", verb, "and", "Size", value_heading]]
     for merge in listed:
-        after, size = count - merge - (not is_divisive), sizes[count + merge]
-        rows.append([str(step(merge)), str(after), *map(part, children[merge]), str(size), f"{values[merge]:{form}}"])
-    header, *lines = _aligned(rows, text_columns=(2, 3))
-    if 0 < (before_cut := cut - 1 if is_divisive else count - cut - listed[0]) < len(lines):
-        lines.insert(before_cut, " cut ".center(len(header), "-"))
-    title = "Splits" if is_divisive else "Merges"
-    if len(listed) < total:
-        title += f", the {'first' if is_divisive else 'last'} {len(listed)} of {total} (-steps 0 lists all)"
-    return [f"{title}:", "", header, *lines]
+        left = name_of(tree.left.item(merge))
+        right = name_of(tree.right.item(merge))
+        size = sizes[leaf_count + merge]
+        value = format(values[merge], value_format)
+        rows.append([str(step_of(merge)), str(clusters_after(merge)), left, right, str(size), value])
+    header, *lines = aligned_table(rows, left_columns=_NAME_COLUMNS)
+
+    lines_before_cut = cut - 1 if is_divisive else leaf_count - cut - lowest_listed
+    if 0 < lines_before_cut < len(lines):
+        lines.insert(lines_before_cut, " cut ".center(len(header), "-"))
+    return [_title(len(listed), merge_count, is_divisive), "", header, *lines]
 
 
-def _aligned(rows: list[list[str]], text_columns: Sequence[int]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    sides = ["<" if place in text_columns else ">" for place in range(len(widths))]
-    pattern = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
-    return [pattern.format(*row) for row in rows]
+def _value_format(values: Floats) -> str:
+    largest = np.abs(values).max()
+    if largest == 0 or _PLAIN_FROM <= largest < _PLAIN_BELOW:
+        return ".6f"
+    return ".6e"
+
+
+def _title(listed_count: int, step_count: int, is_divisive: bool) -> str:
+    steps = "Splits" if is_divisive else "Merges"
+    if listed_count == step_count:
+        return f"{steps}:"
+    end = "first" if is_divisive else "last"
+    return f"{steps}, the {end} {listed_count} of {step_count} (-steps 0 lists all):"
