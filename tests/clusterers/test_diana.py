@@ -9,7 +9,6 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, distances_of, rows_of
 from tests.support import dataset, fisher_iris
-from wekaclust.clusterers.diana import splits as diana_splits
 
 
 def fit(options, data):
@@ -28,19 +27,24 @@ def splits_by_definition(distances):
 
     clusters = [list(range(len(distances)))]
     while clusters := sorted(rows for rows in clusters if len(rows) > 1):
-        clusters.remove(rest := max(clusters, key=diameter))
-        height, splinter, moving = diameter(rest), [], max(rest, key=lambda row: mean(row, rest))
+        rest = max(clusters, key=diameter)
+        clusters.remove(rest)
+        height = diameter(rest)
+        splinter = []
+        moving = max(rest, key=lambda row: mean(row, rest))
         while moving is not None:
             rest.remove(moving)
             splinter.append(moving)
             excess = {row: mean(row, rest) - mean(row, splinter) for row in rest if len(rest) > 1}
             moving = max((row for row in excess if excess[row] > 0), key=excess.get, default=None)
-        clusters += (parts := sorted([rest, sorted(splinter)]))
+        parts = sorted([rest, sorted(splinter)])
+        clusters += parts
         yield float(height), [list(part) for part in parts]
 
 
 def splits_of(tree):
-    members, splits = [[row] for row in range(tree.leaf_count)], []
+    members = [[row] for row in range(tree.leaf_count)]
+    splits = []
     for left, right, height in zip(tree.left, tree.right, tree.heights, strict=True):
         members.append(sorted(members[left] + members[right]))
         splits.append((pytest.approx(height), [members[left], members[right]]))
@@ -64,10 +68,10 @@ def test_ties_go_to_the_lowest_rows_whatever_the_rounding(seed, both_forms):
     assert sorted(found, key=itemgetter(1)) == sorted(splits_by_definition(exact), key=itemgetter(1))
 
 
-def test_short_calls_and_threads_change_nothing(both_forms, monkeypatch, threads):
+def test_short_calls_and_threads_change_nothing(both_forms, request, threads):
     data = rows_of("mixed", 140, 2)
     expected = fit("", data).graph()
-    monkeypatch.setattr(diana_splits, "_CELLS_PER_CALL", 1000)
+    request.getfixturevalue("small_pieces")
     threads(3)
     assert fit("", data).graph() == expected
 

@@ -1,4 +1,4 @@
-"""DIANA."""
+"""DIANA's options and model."""
 
 from dataclasses import dataclass
 
@@ -30,8 +30,9 @@ class DIANA(Clusterer):
         return Needs((NUMERIC, NOMINAL), REFUSES_WEIGHTS)
 
     def fit(self, data: Dataset) -> "DIANAModel":
-        rows = prepare(self, data)
-        return DIANAModel.of(self, rows, divide(rows.space, rows.filled), self.clusters, self.height)
+        training = prepare(self, data)
+        tree = divide(training.space, training.filled)
+        return DIANAModel.of(self, training, tree, self.clusters, self.height)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
