@@ -1,4 +1,4 @@
-"""BIRCH."""
+"""BIRCH's options and model, and its choice of a radius."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -31,8 +31,12 @@ from wekaclust.linkage.textbook_links import ward_tree
 from wekaclust.progress import note, stage
 from wekaclust.scheme.options import option, optional_number
 
+# Without -radius, the first try is half the usual distance to this nearest neighbour, in a sample of so many rows.
+_NEIGHBOUR_FOR_THRESHOLD = 10
 _ROWS_FOR_THRESHOLD = 10_000
-_ENTRIES_PER_CLUSTER, _MOST_HALVINGS = 5, 8  # a chosen threshold is halved until Ward has so many to merge
+# It is halved until Ward's method has so many leaf entries to merge. After so many tries it is 0.
+_ENTRIES_PER_CLUSTER = 5
+_MOST_TRIES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,10 +48,25 @@ class BIRCH(Clusterer):
 
     clusters: int = option("-N", 2, "Number of clusters.", minimum=1)
     threshold: float | None = optional_number(
-        "-radius", "Greatest radius of a leaf entry, at first; from the data by default.", minimum=0, maximum=1e100
+        "-radius",
+        "Greatest radius of a small group (a leaf entry), chosen from the data by default. Lower it for finer "
+        "borders, and raise it for speed.",
+        minimum=0,
+        maximum=1e100,
     )
-    branching: int = option("-B", 50, "Most entries in a node.", minimum=2, maximum=10_000)
-    max_entries: int = option("-max-entries", 5000, "With more leaf entries the radius is doubled.", minimum=1)
+    branching: int = option(
+        "-B",
+        50,
+        "Most entries in a node of the tree. With more, rows find their nearest group more surely, but more slowly.",
+        minimum=2,
+        maximum=10_000,
+    )
+    max_entries: int = option(
+        "-max-entries",
+        5000,
+        "Most leaf entries; with more, the radius is doubled. Raise it to keep more detail, at a cost in time.",
+        minimum=1,
+    )
     distance: Distance = euclidean_option()
 
     def needs(self) -> Needs:
@@ -57,56 +76,69 @@ class BIRCH(Clusterer):
         training = prepare(self, data)
         points = training.points
         with stage("Building the tree"):
-            first, tree = self._grow(points)
-        entries, axes = tree.leaf_entries(), Space.plain(points.shape[1]).axes
-        merges = ward_tree(Space(axes), Dataset.from_array(entries.means, weights=entries.counts))
-        groups = merges.cut(self.clusters).labels()
-        labels = nearest_labels(axes, entries.means, groups, points)
-        numbers = by_size(labels, groups.max() + 1)
-        if len(groups) < self.clusters and tree.threshold and (self.threshold or tree.threshold > first):
-            note(f"BIRCH has only {len(groups):,} leaf entries to merge. Lower -radius, or raise -max-entries.")
+            first_threshold, tree = self._grow(points)
+        entries = tree.leaf_entries()
+        space = Space.plain(points.shape[1])
+        merges = ward_tree(space, Dataset.from_array(entries.means, weights=entries.counts))
+        entry_labels = merges.cut(self.clusters).labels()
+        labels = nearest_labels(space.axes, entries.means, entry_labels, points)
+        numbers = by_size(labels, entry_labels.max() + 1)
+
+        is_radius_imposed = bool(self.threshold) or tree.threshold > first_threshold
+        if len(entry_labels) < self.clusters and is_radius_imposed:
+            note(f"BIRCH has only {len(entry_labels):,} leaf entries to merge. Lower -radius, or raise -max-entries.")
         else:
             note_shortfall(self.name, numbers.max() + 1, self.clusters)
-        is_reached = numbers[groups] >= 0  # no row need be nearest to a cluster's entries
+        is_kept = numbers[entry_labels] >= 0  # a cluster is dropped if no row is nearest to any of its entries
         return BIRCHModel(
             self,
             **point_model_fields(training, numbers[labels]),
-            thresholds=(first, tree.threshold),
+            thresholds=(first_threshold, tree.threshold),
             height=tree.height,
-            entries=Features._make(each[is_reached] for each in entries),
-            entry_labels=numbers[groups[is_reached]],
+            entries=Features(entries.counts[is_kept], entries.means[is_kept], entries.squares[is_kept]),
+            entry_labels=numbers[entry_labels[is_kept]],
         )
 
     def _grow(self, points: Floats) -> tuple[float, FeatureTree]:
-        """The first threshold, and the tree."""
+        """The threshold that the tree started with, and the tree."""
         if self.threshold is not None:
             return self.threshold, self._tree(points, self.threshold)
-        usual = spacing(points[unordered_sample(points, _ROWS_FOR_THRESHOLD)], 10) / 2
-        for threshold in (*(rounded(usual / 2**halvings) for halvings in range(_MOST_HALVINGS)), 0.0):
+        sample = points[unordered_sample(points, _ROWS_FOR_THRESHOLD)]
+        first_try = spacing(sample, _NEIGHBOUR_FOR_THRESHOLD) / 2
+        wanted_entries = min(_ENTRIES_PER_CLUSTER * self.clusters, len(points))
+        for halvings in range(_MOST_TRIES):
+            threshold = rounded(first_try / 2**halvings)
             tree = self._tree(points, threshold)
-            wanted = min(_ENTRIES_PER_CLUSTER * self.clusters, len(points))
-            if not tree.is_within(wanted - 1) or tree.threshold > threshold:
-                break
-        return threshold, tree
+            was_rebuilt = tree.threshold > threshold  # then -max-entries would defeat a lower threshold too
+            if tree.leaf_entry_count >= wanted_entries or was_rebuilt:
+                return threshold, tree
+        return 0.0, self._tree(points, 0.0)
 
     def _tree(self, points: Floats, threshold: float) -> FeatureTree:
-        rows, done, tree = Features.of_rows(points), 0, FeatureTree(points.shape[1], self.branching, threshold)
-        while done < len(points) or not tree.is_within(self.max_entries):
-            if tree.is_within(self.max_entries):
-                done = tree.insert(rows, done, self.max_entries)
-                continue
-            entries = tree.leaf_entries()
-            tree = FeatureTree(points.shape[1], self.branching, 2 * tree.threshold or spacing(entries.means, 1) / 2)
-            tree.insert(entries, 0, len(entries.counts))
+        rows = Features.of_rows(points)
+        tree = FeatureTree(points.shape[1], self.branching, threshold)
+        done = 0
+        while done < len(points):
+            done = tree.insert(rows, done, self.max_entries)
+            while tree.leaf_entry_count > self.max_entries:
+                tree = self._coarser(tree)
         return tree
+
+    def _coarser(self, tree: FeatureTree) -> FeatureTree:
+        """A new tree of the leaf entries, with twice the threshold or, if that is 0, with half their spacing."""
+        entries = tree.leaf_entries()
+        threshold = 2 * tree.threshold if tree.threshold else spacing(entries.means, 1) / 2
+        coarser = FeatureTree(entries.means.shape[1], self.branching, threshold)
+        coarser.insert(entries, 0, len(entries.counts))
+        return coarser
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BIRCHModel(PointModel):
     scheme: BIRCH
     thresholds: tuple[float, float]  # the first and the last
-    height: int
-    entries: Features
+    height: int  # of the tree
+    entries: Features  # of its leaves
     entry_labels: Ints
 
     def _label(self, points: Floats) -> Ints:
@@ -114,13 +146,21 @@ class BIRCHModel(PointModel):
 
     def parameters(self) -> dict[str, Any]:
         counts, means, squares = self.entries
-        entries = {"counts": counts, "means": self.original(means), "radii": np.sqrt(squares / counts)}
-        radii = dict(zip(("first_radius", "radius"), self.thresholds, strict=True))
-        leaves = {"height": self.height, "leaf_entries": entries | {"clusters": self.entry_labels}}
-        return super().parameters() | radii | leaves
+        first_radius, radius = self.thresholds
+        leaf_entries = {
+            "counts": counts,
+            "means": self.original(means),
+            "radii": np.sqrt(squares / counts),
+            "clusters": self.entry_labels,
+        }
+        own = {"first_radius": first_radius, "radius": radius, "height": self.height, "leaf_entries": leaf_entries}
+        return super().parameters() | own
 
     def describe(self) -> str:
         first, last = self.thresholds
         lines = [setting("Radius of a leaf entry", "-radius", first, self.scheme.threshold is not None)]
-        lines += [f"Radius after rebuilding: {figure(last)}"] * (last != first)
-        return self.text([*lines, f"Height of the tree: {self.height}", f"Leaf entries: {len(self.entry_labels)}"])
+        if last != first:
+            lines.append(f"Radius after rebuilding: {figure(last)}")
+        lines.append(f"Height of the tree: {self.height}")
+        lines.append(f"Leaf entries: {len(self.entry_labels)}")
+        return self.text(lines)
