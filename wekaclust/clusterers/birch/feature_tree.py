@@ -8,8 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.geometry.blocks import Axes, measure_block
-from wekaclust.geometry.space import Space
 from wekaclust.jit import inline, kernel, lanes, unsigned
 from wekaclust.memory import require_memory
 from wekaclust.work import call_size
@@ -45,7 +43,6 @@ class _Nodes(NamedTuple):
     path_entries: Ints
     squared_distances: Floats  # two lines of scratch space, each from a point to a node's entries
     point: Floats  # scratch space
-    axes: Axes  # of the squared Euclidean distance
 
     @classmethod
     def empty(cls, capacity: int, dimensions: int, width: int) -> "_Nodes":
@@ -61,7 +58,6 @@ class _Nodes(NamedTuple):
             path_entries=np.zeros(capacity, dtype=np.int64),
             squared_distances=np.zeros((2, width)),
             point=np.zeros(dimensions),
-            axes=Space.plain(dimensions).squared().axes,
         )
 
     def enlarged(self, capacity: int) -> "_Nodes":
@@ -157,8 +153,19 @@ def _has_room(nodes: _Nodes) -> bool:
 
 @inline
 def _measure(nodes: _Nodes, node: int, point: Floats, squared_distances: Floats) -> None:
-    """From the point to the means of the node's entries."""
-    measure_block(nodes.axes, nodes.means[node], nodes.sizes[node], 0, point, squared_distances)
+    """From the point to the means of the node's entries.
+
+    `measure_block` gives the same bits, but inlined at every use it makes the kernel far slower to compile.
+    """
+    size = nodes.sizes[node]
+    for entry in lanes(size):
+        squared_distances[entry] = 0.0
+    for axis in range(len(point)):
+        line = nodes.means[node, axis]
+        coordinate = point[axis]
+        for entry in lanes(size):
+            difference = line[entry] - coordinate
+            squared_distances[entry] += difference * difference
 
 
 @inline
