@@ -8,7 +8,9 @@ import pytest
 import wekaclust
 from tests.support import DIFFERS, FIXTURES, arff_text, cli, from_text, refusal, report
 
-C, F, CONVERTERS = "weka.clusterers.", "weka.filters.unsupervised.attribute.", "weka.core.converters."
+C = "weka.clusterers."
+F = "weka.filters.unsupervised.attribute."
+CONVERTERS = "weka.core.converters."
 ADD_CLUSTER = f'java -cp weka.jar {F}AddCluster -W "{C}SimpleKMeans -N 4 -S 42" -I last'
 
 
@@ -157,7 +159,8 @@ def test_help(name):
         (f"{C}EM", "-t FILE"),
         (f"{C}EM -t absent.arff", "cannot read absent.arff"),
         (f"{C}EM -t iris.arff -Z", "'-Z' is not one of its options"),
-        (f"{C}EM -t iris.arff -p", "-p needs a value"),
+        (f"{C}EM -t iris.arff -p", "-p needs a value: RANGE."),
+        (f"{C}EM -t iris.arff -t iris.arff", "-t is given twice"),
         (f"{C}EM -t iris.arff -p 9", "positions from 1 to 5"),
         (f"{C}EM -t iris.arff -c 1", "must be nominal"),
         (f"{C}EM -t iris.arff -c last -T iris.arff", "-c cannot go with -T"),

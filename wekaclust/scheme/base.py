@@ -8,18 +8,21 @@ from typing import Any, Self
 from wekaclust.errors import OptionError, shown, suggestion
 from wekaclust.scheme import registry
 from wekaclust.scheme.options import Option
-from wekaclust.scheme.words import join_words, split_words
+from wekaclust.scheme.words import OptionReader, join_words, split_words
 
-# Each level doubles the backslashes of the Scheme line.
+# Nesting is limited because each level doubles the backslashes of the Scheme line.
 DEEPEST_NESTING = 12
 END_OF_OPTIONS = "--"
 _depth = ContextVar("depth", default=0)
 
 
 class Scheme:
+    """The base of every clusterer, filter and distance. It checks the options' values when it is made."""
+
     def __post_init__(self) -> None:
         for name, declared in options_of(type(self)).items():
-            if not declared.accepts(value := getattr(self, name)):
+            value = getattr(self, name)
+            if not declared.accepts(value):
                 raise OptionError(f"{self.name}: {declared.refusal(value)}")
 
     @property
@@ -35,23 +38,37 @@ class Scheme:
         return self
 
     def option_words(self) -> list[str]:
+        """The words of the Scheme line after the name. A wrapped scheme's options come last, after `--`."""
         echoed = self.as_echoed()
-        values = [(option, getattr(echoed, name)) for name, option in options_of(type(self)).items() if option.echoed]
-        words = [word for option, value in values for word in option.words(value)]
-        for option, value in values:
+        words = []
+        wrapped_words = []
+        for name, option in options_of(type(self)).items():
+            if not option.echoed:
+                continue
+            value = getattr(echoed, name)
+            words += option.words(value)
             if isinstance(option, Wrapped):
-                words += [END_OF_OPTIONS, *value.option_words()]
-        return words
+                wrapped_words += [END_OF_OPTIONS, *value.option_words()]
+        return words + wrapped_words
 
     def inner_schemes(self) -> Iterator["Scheme"]:
+        """The schemes that are values of its own options, such as a distance or a filter."""
         for name in options_of(type(self)):
             value = getattr(self, name)
-            yield from (each for each in (value if isinstance(value, tuple) else [value]) if isinstance(each, Scheme))
+            values = value if isinstance(value, tuple) else (value,)
+            for each in values:
+                if isinstance(each, Scheme):
+                    yield each
 
     def files(self) -> tuple[list[str], list[str]]:
         """The files that its options, and those of the schemes inside it, read and write."""
-        inner = [scheme.files() for scheme in self.inner_schemes()]
-        return [path for inputs, _ in inner for path in inputs], [path for _, outputs in inner for path in outputs]
+        inputs = []
+        outputs = []
+        for scheme in self.inner_schemes():
+            inner_inputs, inner_outputs = scheme.files()
+            inputs += inner_inputs
+            outputs += inner_outputs
+        return inputs, outputs
 
     def __str__(self) -> str:
         """The Scheme line. As in Weka, a space follows the name even if no option does."""
@@ -69,14 +86,15 @@ def parse_scheme(scheme: str | Sequence[str], kind: str, other_flags: Sequence[s
     `other_flags` are the caller's own, offered too when a flag is mistyped.
     """
     words = [scheme] if isinstance(scheme, str) else list(scheme)
-    if not words or not (first := split_words(words[0])):
+    first = split_words(words[0]) if words else []
+    if not first:
         raise OptionError(f"no {kind} is named. `wekaclust schemes` lists them.")
     if _depth.get() >= DEEPEST_NESTING:
         raise OptionError(f"schemes may be nested at most {DEEPEST_NESTING} deep.")
     scheme_type = registry.load(registry.resolve(first[0], kind))
     token = _depth.set(_depth.get() + 1)
     try:
-        values = _read_options(scheme_type, iter(first[1:] + words[1:]), other_flags)
+        values = _SchemeReader(scheme_type, first[1:] + words[1:], other_flags).field_values()
     except OptionError as refusal:
         raise OptionError(f"{scheme_type.__name__}: {refusal}") from None
     finally:
@@ -84,44 +102,57 @@ def parse_scheme(scheme: str | Sequence[str], kind: str, other_flags: Sequence[s
     return scheme_type(**values)
 
 
-def _read_options(scheme_type: Any, words: Iterator[str], other_flags: Sequence[str]) -> dict[str, Any]:
-    by_flag = {option.flag: (name, option) for name, option in options_of(scheme_type).items()}
-    wrapped = next(((name, option) for name, option in by_flag.values() if isinstance(option, Wrapped)), None)
-    values: dict[str, Any] = {}
-    given: dict[str, str] = {}
-    for word in words:
-        if not word:
-            continue
-        if word == END_OF_OPTIONS and wrapped:
-            inner = given.get(wrapped[0], wrapped[1].default)
-            values[wrapped[0]] = parse_scheme([inner, *words], registry.CLUSTERER, other_flags)
-            break
-        if word not in by_flag:
-            raise _unknown(word, scheme_type, values, [*by_flag, *other_flags])
-        name, option = by_flag[word]
-        if name in values and not option.repeatable:
-            raise OptionError(f"{word} is given twice.")
-        if not option.placeholder:
-            values[name] = True
-        elif (value := next(words, None)) is None or value in by_flag:
-            raise OptionError(f"{word} needs a value: {option.expected()}.")
-        elif value:  # as in Weka, an empty word asks for the default
-            given[name] = value
-            values[name] = (*values.get(name, ()), option.read(value)) if option.repeatable else option.read(value)
-    return values
+class _SchemeReader(OptionReader):
+    """Reads the words after a scheme's name. The scheme itself checks the values, once it is made."""
 
+    def __init__(self, scheme_type: Any, words: Sequence[str], other_flags: Sequence[str]) -> None:
+        declared = options_of(scheme_type)
+        super().__init__(declared.values(), words)
+        self._scheme_name = scheme_type.__name__
+        self._field_names = {option.flag: name for name, option in declared.items()}
+        self._other_flags = other_flags
+        self._typed: dict[str, str] = {}  # each value's word, by flag
 
-def _unknown(word: str, scheme_type: Any, values: dict[str, Any], flags: Sequence[str]) -> OptionError:
-    for name, inner in values.items():
-        if isinstance(inner, Scheme) and any(word == option.flag for option in options_of(type(inner)).values()):
-            if isinstance(options_of(scheme_type)[name], Wrapped):
-                return OptionError(f"{word} is an option of {inner.name}. Put -- before the wrapped scheme's options.")
-            example = f'{options_of(scheme_type)[name].flag} "{inner.name} {word} ..."'
-            return OptionError(f"{word} is an option of {inner.name}. Quote the two together: {example}.")
-    glued = next((flag for flag in flags if word.startswith(flag) and word[len(flag) :].lstrip("=").isdigit()), None)
-    hint = f" Did you mean {glued} {word[len(glued) :].lstrip('=')}?" if glued else suggestion(word, flags)
-    hint = hint or f" `wekaclust {scheme_type.__name__} --help` lists them."
-    return OptionError(f"{shown(word)} is not one of its options.{hint}")
+    def field_values(self) -> dict[str, Any]:
+        """The values that are given, by the names of their fields."""
+        wrapped = next((option for option in self.options.values() if isinstance(option, Wrapped)), None)
+        for word in self.other_words():
+            if word == END_OF_OPTIONS and wrapped:
+                inner = self._typed.get(wrapped.flag, wrapped.default)
+                self.store(wrapped, parse_scheme([inner, *self.unread], registry.CLUSTERER, self._other_flags))
+            elif word:
+                raise self._unknown(word)
+        return {self._field_names[flag]: value for flag, value in self.values.items()}
+
+    def describe_value(self, option: Option) -> str:
+        return option.expected()
+
+    def read_value(self, option: Option, word: str) -> None:
+        if word:  # as in Weka, an empty word asks for the default
+            self._typed[option.flag] = word
+            self.store(option, option.read(word))
+
+    def _unknown(self, word: str) -> OptionError:
+        for flag, inner in self.values.items():
+            if not isinstance(inner, Scheme):
+                continue
+            inner_flags = [option.flag for option in options_of(type(inner)).values()]
+            if word not in inner_flags:
+                continue
+            if isinstance(self.options[flag], Wrapped):
+                fix = "Put -- before the wrapped scheme's options."
+            else:
+                fix = f'Quote the two together: {flag} "{inner.name} {word} ...".'
+            return OptionError(f"{word} is an option of {inner.name}. {fix}")
+        return OptionError(f"{shown(word)} is not one of its options.{self._hint(word)}")
+
+    def _hint(self, word: str) -> str:
+        flags = [*self.options, *self._other_flags]
+        for flag in flags:
+            number = word[len(flag) :].lstrip("=")
+            if word.startswith(flag) and number.isdigit():  # as in -N3 or -N=3
+                return f" Did you mean {flag} {number}?"
+        return suggestion(word, flags) or f" `wekaclust {self._scheme_name} --help` lists them."
 
 
 class Nested(Option):
@@ -171,15 +202,20 @@ class NestedList(Nested):
         return isinstance(value, tuple) and all(Nested.accepts(self, each) for each in value)
 
     def words(self, value: Any) -> list[str]:
-        return [word for each in value for word in Nested.words(self, each)]
+        words = []
+        for scheme in value:
+            words += super().words(scheme)
+        return words
 
     def as_field(self) -> Any:
         return field(default_factory=lambda: (self.read(self.default),), metadata={"option": self})
 
 
 def wrapped_option(default: str) -> Any:
+    """Declare `-W`, the clusterer inside a wrapper."""
     return Wrapped("-W", default, "The clusterer. Its own options follow `--`.", registry.CLUSTERER).as_field()
 
 
 def nested_option(flag: str, default: str, summary: str, kind: str) -> Any:
+    """Declare an option whose value is a scheme of one of the registry's kinds."""
     return Nested(flag, default, summary, kind).as_field()

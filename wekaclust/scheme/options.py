@@ -11,7 +11,8 @@ from wekaclust.compat.numbers import java_double, parse_double, positional
 from wekaclust.errors import OptionError, shown
 
 T = TypeVar("T", bool, int, float, str)
-_INT_LIMITS = (-(2**31), 2**31 - 1)
+_LEAST_INT = -(2**31)
+_GREATEST_INT = 2**31 - 1
 
 
 class Option:
@@ -25,16 +26,17 @@ class Option:
         self.flag = flag
         self.default = default
         self.summary = summary
-        self.echoed = echoed
+        self.echoed = echoed  # whether the Scheme line shows it
 
     def read(self, word: str) -> Any:
+        """The value that a word stands for. Whether it is allowed is for `accepts` to say."""
         return word
 
     def accepts(self, value: Any) -> bool:
         raise NotImplementedError
 
     def expected(self) -> str:
-        """What `accepts` wants, to follow "must be"."""
+        """The allowed values, in words that can follow "must be"."""
         raise NotImplementedError
 
     def text(self, value: Any) -> str:
@@ -55,6 +57,7 @@ class Option:
         return OptionError(f"{self.flag} must be {self.expected()}, not {shown(str(given))}.")
 
     def as_field(self) -> Any:
+        """The dataclass field that declares this option in a scheme."""
         return field(default=self.default, metadata={"option": self})
 
 
@@ -77,6 +80,11 @@ class Number(Option):
     maximum: float | None = None
     above: float | None = None
 
+    def set_bounds(self, minimum: float | None, maximum: float | None, above: float | None = None) -> None:
+        self.minimum = minimum
+        self.maximum = maximum
+        self.above = above
+
     def accepts(self, value: Any) -> bool:
         return (
             isinstance(value, Real)
@@ -87,6 +95,7 @@ class Number(Option):
         )
 
     def bounds(self) -> str:
+        """The limits in words that can follow "a number", with a space in front. Empty if there are none."""
         if self.minimum is not None and self.maximum is not None:
             return f" from {positional(self.minimum)} to {positional(self.maximum)}"
         limits = (("of at least", self.minimum), ("above", self.above), ("of at most", self.maximum))
@@ -109,7 +118,7 @@ class Whole(Number):
 
     def refusal(self, given: Any) -> OptionError:
         if isinstance(given, Integral) and not _is_java_int(given):
-            return OptionError(f"{self.flag} must fit in 32 bits ({_INT_LIMITS[0]} to {_INT_LIMITS[1]}), not {given}.")
+            return OptionError(f"{self.flag} must fit in 32 bits ({_LEAST_INT} to {_GREATEST_INT}), not {given}.")
         return super().refusal(given)
 
 
@@ -143,7 +152,10 @@ class Text(Option):
     placeholder = "TEXT"
 
     def read(self, word: str) -> str:
-        return next((choice for choice in self.choices if choice.lower() == word.lower()), word)
+        for choice in self.choices:
+            if choice.lower() == word.lower():
+                return choice
+        return word
 
     def accepts(self, value: Any) -> bool:
         return isinstance(value, str) and (not self.choices or value in self.choices)
@@ -156,11 +168,12 @@ class AttributeRange(Text):
     placeholder = "RANGE"
 
     def read(self, word: str) -> str:
-        return ",".join(filter(None, map(str.strip, word.split(","))))
+        parts = [part.strip() for part in word.split(",")]
+        return ",".join(part for part in parts if part)
 
 
 def _is_java_int(value: Any) -> bool:
-    return isinstance(value, Integral) and _INT_LIMITS[0] <= int(value) <= _INT_LIMITS[1]
+    return isinstance(value, Integral) and _LEAST_INT <= int(value) <= _GREATEST_INT
 
 
 def option(
@@ -179,17 +192,21 @@ def option(
     kinds: dict[type, type[Option]] = {bool: Switch, int: Whole, float: Double, str: Text}
     declared = kinds[type(default)](flag, default, summary, echoed)
     if isinstance(declared, Number):
-        declared.minimum, declared.maximum, declared.above = minimum, maximum, above
+        declared.set_bounds(minimum, maximum, above)
     declared.choices = choices
-    declared.placeholder = placeholder or ("NAME" if choices else declared.placeholder)
+    if placeholder:
+        declared.placeholder = placeholder
+    elif choices:
+        declared.placeholder = "NAME"
     return declared.as_field()
 
 
 def optional_number(
     flag: str, summary: str, *, minimum: float | None = None, maximum: float | None = None, above: float | None = None
 ) -> float | None:
+    """Declare a number that is None unless it is given."""
     declared = OptionalDouble(flag, None, summary)
-    declared.minimum, declared.maximum, declared.above = minimum, maximum, above
+    declared.set_bounds(minimum, maximum, above)
     return declared.as_field()
 
 
@@ -199,7 +216,7 @@ def range_option(flag: str, default: str, summary: str) -> str:
 
 
 def seed_option(default: int) -> int:
-    return option("-S", default, "Random seed.")
+    return option("-S", default, "Random seed. The same seed gives the same result; try others to see if it is stable.")
 
 
 def debug_option(summary: str = "Accepted as in Weka; there is nothing to trace.") -> bool:
@@ -207,8 +224,10 @@ def debug_option(summary: str = "Accepted as in Weka; there is nothing to trace.
 
 
 def unchecked_option() -> bool:
-    return option("-do-not-check-capabilities", False, "Let through dates and weights that the scheme would refuse.")
+    summary = "Accept date attributes and row weights even if the scheme would refuse them."
+    return option("-do-not-check-capabilities", False, summary)
 
 
 def slots_option() -> int:
-    return option("-num-slots", 1, "Accepted as in Weka. All cores are used, with the result of one.", minimum=1)
+    summary = "Accepted as in Weka, but changes nothing: all cores are used, and the result is that of -num-slots 1."
+    return option("-num-slots", 1, summary, minimum=1)

@@ -6,8 +6,12 @@ from typing import Any
 
 from wekaclust.errors import OptionError, shown, suggestion
 
-CLUSTERER, FILTER, DISTANCE = "clusterer", "filter", "distance"
-TOKENIZER, STEMMER, STOPWORDS = "tokenizer", "stemmer", "stop word list"
+CLUSTERER = "clusterer"
+FILTER = "filter"
+DISTANCE = "distance"
+TOKENIZER = "tokenizer"
+STEMMER = "stemmer"
+STOPWORDS = "stop word list"
 _ATTRIBUTE = "weka.filters.unsupervised.attribute."
 
 SCHEMES = {
@@ -91,25 +95,29 @@ KINDS = {name: kind for kind, names in SCHEMES.items() for name in names}
 
 def load(name: str) -> Any:
     """The class with this full name."""
-    return getattr(import_module(f"wekaclust.{SCHEMES[KINDS[name]][name]}"), short_name(name))
+    module = SCHEMES[KINDS[name]][name]
+    return getattr(import_module(f"wekaclust.{module}"), short_name(name))
 
 
 def find(typed: str, names: Sequence[str]) -> str | None:
     """The full name that `typed` stands for: its last parts in any letter case or, as in Weka, any unique ending."""
     ending = "." + typed.lower().removeprefix(".")
     matches = [name for name in names if f".{name.lower()}".endswith(ending)]
-    matches = matches or [name for name in names if typed and name.endswith(typed)]
+    if typed and not matches:
+        matches = [name for name in names if name.endswith(typed)]
     if len(matches) > 1:
         raise OptionError(f"{shown(typed)} could be {' or '.join(map(short_name, matches))}.")
     return matches[0] if matches else None
 
 
 def resolve(typed: str, kind: str | None = None) -> str:
+    """The full name of the scheme of this kind, or of any kind, that `typed` stands for. Refuses if there is none."""
     names = list(SCHEMES[kind] if kind else KINDS)
     if name := find(typed, names):
         return name
     if name := FULL_NAMES.get(short_name(typed)):
-        cause = f"is a {KINDS[name]}, but a {kind} is needed here" if name not in names else f"has the full name {name}"
-        raise OptionError(f"{short_name(name)} {cause}.")
+        if name in names:
+            raise OptionError(f"{short_name(name)} has the full name {name}.")
+        raise OptionError(f"{short_name(name)} is a {KINDS[name]}, but a {kind} is needed here.")
     hint = suggestion(short_name(typed), map(short_name, names)) or " `wekaclust schemes` lists them."
     raise OptionError(f"there is no {kind or 'scheme'} called {shown(typed, 100)}.{hint}")

@@ -19,8 +19,10 @@ _ENCODING = "-Dfile.encoding="
 
 class _Unparsed(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """Every word is the JVM's or Weka's, except for a plea for help on its own."""
-        return super().parse_args(ctx, args if args in (["-h"], ["--help"]) else ["--", *args])
+        """Keep click from reading the words, which are the JVM's or Weka's, unless they only ask for help."""
+        if args not in (["-h"], ["--help"]):
+            args = ["--", *args]
+        return super().parse_args(ctx, args)
 
 
 @click.command("java", cls=_Unparsed, short_help="Weka's own command line: put `wekaclust` in front of `java`.")
@@ -44,23 +46,28 @@ def command(words: tuple[str, ...]) -> None:
 
 def split_java_line(words: Sequence[str]) -> tuple[str, str, Words]:
     """The kind of the main class, its name, and its own words."""
-    encoding, remaining = "utf-8", iter(words)
+    encoding = "utf-8"
+    remaining = iter(words)
     for word in remaining:
         if word in _JVM_FLAGS_WITH_VALUE:
             next(remaining, None)
         elif word.startswith(_ENCODING):
             encoding = word.removeprefix(_ENCODING)
         elif not word.startswith("-") and word != "weka.Run":
-            return *_main_class(word), Words(list(remaining), encoding)
+            kind, name = _main_class(word)
+            return kind, name, Words(list(remaining), encoding)
     raise OptionError("java needs a class, such as weka.clusterers.SimpleKMeans. `wekaclust java --help` says more.")
 
 
 def _main_class(typed: str) -> tuple[str, str]:
+    """The kind and the name of the class that `typed` stands for."""
+    ending = "." + typed.lower().removeprefix(".")
     for converter in CONVERTERS:
-        if f".{_CONVERTER_PACKAGE}{converter}".lower().endswith("." + typed.lower().removeprefix(".")):
+        if f".{_CONVERTER_PACKAGE}{converter}".lower().endswith(ending):
             return "converter", converter
     runnable = [*registry.SCHEMES[registry.CLUSTERER], *registry.SCHEMES[registry.FILTER]]
-    if (name := registry.find(typed, runnable)) is None:
+    name = registry.find(typed, runnable)
+    if name is None:
         hint = suggestion(registry.short_name(typed), [*map(registry.short_name, runnable), *CONVERTERS])
         covered = f"the clusterers and filters that `wekaclust schemes` lists, and {', '.join(CONVERTERS)}"
         raise OptionError(f"the class {shown(typed, 100)} is not covered.{hint} wekaclust has {covered}.")

@@ -58,9 +58,13 @@ def main(name: str, words: Words) -> None:
     if words.wants_help():
         from wekaclust.cli.scheme_help import converter_help
 
-        return words.write(converter_help(name, SUMMARIES[name], OPTIONS[name]))
+        words.write(converter_help(name, SUMMARIES[name], OPTIONS[name]))
+        return
     given = words.take(OPTIONS[name])
-    return _load(name, given, words) if name.endswith("Loader") else _save(name, given, words)
+    if name.endswith("Loader"):
+        _load(name, given, words)
+    else:
+        _save(name, given, words)
 
 
 def _load(name: str, given: dict[str, Any], words: Words) -> None:
@@ -68,10 +72,13 @@ def _load(name: str, given: dict[str, Any], words: Words) -> None:
         raise OptionError(f"{name} needs a file to read, as its first word.")
     path = words.rest.pop(0)
     words.refuse_rest(name, OPTIONS[name])
-    words.write(file_lines(words.read(path, **_csv_format(given) if given else {}), WEKA_DECIMALS))
+    settings = _csv_format(given) if name == "CSVLoader" else {}
+    data = words.read(path, **settings)
+    words.write(file_lines(data, WEKA_DECIMALS))
 
 
 def _csv_format(given: dict[str, Any]) -> dict[str, Any]:
+    """CSVLoader's options as fields of `Format`."""
     marks = set(given["-E"].split(","))
     if not marks <= {'"', "'"}:
         raise OptionError(f"CSVLoader: the quote marks of -E may be \" and ', not {shown(given['-E'])}.")
@@ -79,20 +86,11 @@ def _csv_format(given: dict[str, Any]) -> dict[str, Any]:
         date_format(given["-format"])
     except ValueError as fault:
         raise OptionError(f"CSVLoader: in -format {shown(given['-format'])}, {fault}.") from None
-    declared = []
-    for specification in given["-L"]:
-        columns, colon, labels = specification.partition(":")
-        if not colon:
-            raise OptionError(f"CSVLoader: -L takes columns, a colon and labels, not {shown(specification)}.")
-        declared.append(
-            Declared(columns, Attribute("", NOMINAL, tuple(dict.fromkeys(map(str.strip, labels.split(","))))), "-L")
-        )
+    declared = [_declared_labels(specification) for specification in given["-L"]]
     kinds = {"-N": NOMINAL, "-S": STRING, "-D": DATE, "-R": NUMERIC}  # where ranges overlap, the first wins
-    declared += [
-        Declared(given[flag], Attribute("", kind, pattern=given["-format"]), flag)
-        for flag, kind in kinds.items()
-        if given[flag]
-    ]
+    for flag, kind in kinds.items():
+        if given[flag]:
+            declared.append(Declared(given[flag], Attribute("", kind, pattern=given["-format"]), flag))
     return {
         "separator": given["-F"],
         "header": False if given["-H"] else None,
@@ -101,6 +99,15 @@ def _csv_format(given: dict[str, Any]) -> dict[str, Any]:
         "single_quotes": "'" in marks,
         "weka_types": True,
     }
+
+
+def _declared_labels(specification: str) -> Declared:
+    """One value of -L, such as `2-3:low,high`."""
+    columns, colon, listed = specification.partition(":")
+    if not colon:
+        raise OptionError(f"CSVLoader: -L takes columns, a colon and labels, not {shown(specification)}.")
+    distinct_labels = dict.fromkeys(label.strip() for label in listed.split(","))
+    return Declared(columns, Attribute("", NOMINAL, tuple(distinct_labels)), "-L")
 
 
 def _save(name: str, given: dict[str, Any], words: Words) -> None:
@@ -113,19 +120,22 @@ def _save(name: str, given: dict[str, Any], words: Words) -> None:
             raise OptionError(
                 "CSVSaver cannot write the rows' weights. `wekaclust run ... --save FILE.csv` keeps them."
             )
-        words.write(
-            weka_lines(data, given_separator(given["-F"]), given["-M"], given["-decimal"], not given["-N"]), path
-        )
+        separator = given_separator(given["-F"])
+        has_header = not given["-N"]
+        words.write(weka_lines(data, separator, given["-M"], given["-decimal"], has_header), path)
     elif given["-compress"] or (path or "").endswith(".gz"):
         import gzip
 
-        write_output([gzip.compress(b"".join(words.encoded(file_lines(data, given["-decimal"]))), 6, mtime=0)], path)
+        content = b"".join(words.encoded(file_lines(data, given["-decimal"])))
+        write_output([gzip.compress(content, compresslevel=6, mtime=0)], path)
     else:
         words.write(file_lines(data, given["-decimal"]), path)
 
 
 def _with_ending(path: str | None, ending: str) -> str | None:
-    if path is None or is_stream(path) or path.endswith((ending, ".arff.gz") if ending == ".arff" else ending):
+    """The name that Weka's savers give their output, which always has the format's own ending."""
+    accepted = (".arff", ".arff.gz") if ending == ".arff" else (ending,)
+    if path is None or is_stream(path) or path.endswith(accepted):
         return path
     renamed = os.path.splitext(path)[0] + ending
     note(f"as in Weka, the output is called {renamed}, not {path}.")

@@ -8,6 +8,7 @@ from wekaclust.data.source import text_codec
 from wekaclust.errors import DataError, OptionError, shown, suggestion
 from wekaclust.files import is_stream
 from wekaclust.scheme.options import Option, Switch, Text, Whole
+from wekaclust.scheme.words import OptionReader
 
 if TYPE_CHECKING:
     from wekaclust.data.dataset import Attribute, Dataset
@@ -21,7 +22,8 @@ def text_option(
     flag: str, placeholder: str, summary: str, default: str | None = None, repeatable: bool = False
 ) -> Option:
     option = Text(flag, default, summary)
-    option.placeholder, option.repeatable = placeholder, repeatable
+    option.placeholder = placeholder
+    option.repeatable = repeatable
     return option
 
 
@@ -29,7 +31,7 @@ def whole_option(
     flag: str, default: int | None, summary: str, minimum: int | None = None, maximum: int | None = None
 ) -> Option:
     option = Whole(flag, default, summary)
-    option.minimum, option.maximum = minimum, maximum
+    option.set_bounds(minimum, maximum)
     return option
 
 
@@ -38,11 +40,24 @@ def switch(flag: str, summary: str) -> Option:
 
 
 CLASS_OPTION = text_option("-c", "ATTR", "The class: first, last, a number from 1 or a name.")
-DECIMALS_OPTION = whole_option("-decimal", 6, "Most decimals of the numbers written.", 0, 340)
+DECIMALS_OPTION = whole_option("-decimal", 6, "Round the numbers written to this many decimals.", 0, 340)
+
+
+class _GeneralReader(OptionReader):
+    """Reads a main class's general options. No scheme will check their values, so each is checked as it is read."""
+
+    def describe_value(self, option: Option) -> str:
+        return option.placeholder
+
+    def read_value(self, option: Option, word: str) -> None:
+        value = option.read(word)
+        if not option.accepts(value):
+            raise option.refusal(value)
+        self.store(option, value)
 
 
 class Words:
-    """As in Weka, a command's general options are taken out first, and are not looked for after `--`."""
+    """The words that are still to be read, and the encoding of the files that they name."""
 
     def __init__(self, words: list[str], encoding: str) -> None:
         self.rest = words
@@ -52,33 +67,28 @@ class Words:
         return any(word in ("-h", "-help", "--help") for word in self.rest)
 
     def take(self, options: Sequence[Option]) -> dict[str, Any]:
-        """Each option's value, or its default, by flag."""
-        by_flag = {option.flag: option for option in options}
-        values: dict[str, Any] = {}
-        words, self.rest = iter(self.rest), []
-        for word in words:
-            if (option := by_flag.get(word)) is None:
-                self.rest += [word, *words] if word == "--" else [word]
-            elif word in values and not option.repeatable:
-                raise OptionError(f"{word} is given twice.")
-            elif not option.placeholder:
-                values[word] = True
-            elif (text := next(words, None)) is None or text in by_flag:
-                raise OptionError(f"{word} needs a value: {option.placeholder}.")
-            elif not option.accepts(value := option.read(text)):
-                raise option.refusal(value)
-            else:
-                values[word] = [*values.get(word, []), value] if option.repeatable else value
-        return {option.flag: [] if option.repeatable else option.default for option in options} | values
+        """Take these options out of `rest`, and return each one's value, or its default, by flag.
+
+        As in Weka, they are not looked for after `--`.
+        """
+        reader = _GeneralReader(options, self.rest)
+        self.rest = []
+        for word in reader.other_words():
+            self.rest.append(word)
+            if word == "--":
+                self.rest.extend(reader.unread)
+        defaults = {option.flag: () if option.repeatable else option.default for option in options}
+        return defaults | reader.values
 
     def refuse_rest(self, name: str, options: Sequence[Option]) -> None:
-        for word in filter(None, self.rest):
-            raise OptionError(
-                f"{name}: {shown(word)} is not one of its options.{suggestion(word, (each.flag for each in options))}"
-            )
+        """Refuse any word that is left, for a main class that has no scheme to read it."""
+        unknown = [word for word in self.rest if word]
+        if unknown:
+            hint = suggestion(unknown[0], [option.flag for option in options])
+            raise OptionError(f"{name}: {shown(unknown[0])} is not one of its options.{hint}")
 
     def read(self, path: str | None, like: "Sequence[Attribute] | None" = None, **more: Any) -> "Dataset":
-        """A data file, or standard input, as Weka's command line takes it."""
+        """Read a data file, or standard input, as Weka's command line does. `more` are fields of `Format`."""
         from wekaclust.data.format import Format
         from wekaclust.data.reading import read_as
 
@@ -88,26 +98,27 @@ class Words:
         return read_as("-" if path is None else path, form)
 
     def write(self, text: str | Iterable[bytes], path: str | None = None) -> None:
-        """In the encoding that files are read in, so that a script's next line can read it."""
-        write_output(self.encoded([text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text), path)
+        """Write in the encoding that files are read in, so that a script's next line can read the output."""
+        pieces = [text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text
+        write_output(self.encoded(pieces), path)
 
     def encoded(self, pieces: Iterable[bytes]) -> Iterable[bytes]:
+        """Convert pieces of UTF-8 to the files' encoding."""
         encoder = text_codec(self.encoding).incrementalencoder()
         try:
             for piece in pieces:
                 yield encoder.encode(piece.decode())
         except UnicodeEncodeError as failure:
-            raise DataError(
-                f"{self.encoding} cannot hold {failure.object[failure.start]!r}. Use -Dfile.encoding=UTF-8."
-            ) from None
+            character = failure.object[failure.start]
+            raise DataError(f"{self.encoding} cannot hold {character!r}. Use -Dfile.encoding=UTF-8.") from None
 
 
 def class_column(given: str | None, data: "Dataset") -> int | None:
+    """The column that `-c` means. As in Weka, -1 means none."""
     from wekaclust.data.ranges import find_column
 
     if given is None or given == "-1":
         return None
-    # Weka's own spellings come first, so that a script means what it meant.
-    return find_column(
-        int(given) if given.isascii() and given.isdigit() and len(given) < 9 else given, data.names, "-c"
-    )
+    # Digits are a position even if a column has them for its name, so that a script means what it meant in Weka.
+    is_position = given.isascii() and given.isdigit() and len(given) < 9
+    return find_column(int(given) if is_position else given, data.names, "-c")
