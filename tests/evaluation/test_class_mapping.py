@@ -10,11 +10,14 @@ def mapped_count(counts, mapping):
     return sum(counts[cluster, label] for cluster, label in enumerate(mapping) if label != NO_CLASS)
 
 
+def uses_no_class_twice(mapping):
+    classes = [label for label in mapping if label != NO_CLASS]
+    return len(set(classes)) == len(classes)
+
+
 def by_trying_all(counts):
     choices = ([NO_CLASS, *np.flatnonzero(row).tolist()] for row in counts)
-    valid = (
-        each for each in itertools.product(*choices) if len(set(each) - {NO_CLASS}) == len(each) - each.count(NO_CLASS)
-    )
+    valid = filter(uses_no_class_twice, itertools.product(*choices))
     return list(max(valid, key=lambda mapping: mapped_count(counts, mapping)))
 
 
@@ -37,4 +40,4 @@ def test_large_tables_are_optimal():
         counts = draw.integers(most, size=shape)
         mapping = map_classes(counts)
         assert mapped_count(counts, mapping) == counts[linear_sum_assignment(counts, maximize=True)].sum()
-        assert len(set(mapping) - {NO_CLASS}) == len(mapping) - mapping.count(NO_CLASS)
+        assert uses_no_class_twice(mapping)

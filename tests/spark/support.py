@@ -16,7 +16,8 @@ class InProcess:
     defaultParallelism = 2
 
     def __init__(self, elements=()):
-        self.elements, self.context = list(elements), self
+        self.elements = list(elements)
+        self.context = self
 
     def parallelize(self, elements, count):
         assert len(elements) == count
@@ -45,20 +46,30 @@ class InProcess:
 
 
 def write_mixed(path, rows=90, weighted=False, seed=0):
-    """Three groups without ties, with gaps, an id, and a label that first appears late. ARFF or CSV by the ending."""
+    """Write ARFF or CSV: three groups without ties, with missing values, an id, and a label that first appears late."""
     draw = np.random.default_rng(seed)
     groups = draw.integers(3, size=rows)
     numbers = (4 * np.eye(3)[groups] + draw.normal(size=(rows, 3))) * [1, 100, 0.01]
-    is_arff, lines = path.suffix == ".arff", []
+    is_arff = path.suffix == ".arff"
+    missing = "?" if is_arff else ""
+    lines = []
     for row, (group, values) in enumerate(zip(groups, numbers.tolist(), strict=True)):
         colour = "grey" if row > rows - 5 else ("red", "green", "blue")[(group + (draw.random() < 0.2)) % 3]
         cells = [*map(repr, values), colour]
-        cells = [cell if draw.random() > 0.04 else "?" * is_arff for cell in cells]
-        weight = f",{{{draw.choice([0, 0.5, 1, 3.25])}}}" * weighted
-        lines.append(f"r{row:03},{','.join(cells)},g{group}{weight}\n")
-    kinds = {"id": "string", "x": "real", "y": "real", "z": "real", "colour": "{red,green,blue,grey}"}
-    declared = "".join(f"@attribute {name} {kind}\n" for name, kind in (kinds | {"class": "{g0,g1,g2}"}).items())
-    path.write_text((f"@relation r\n{declared}@data\n" if is_arff else "id,x,y,z,colour,class\n") + "".join(lines))
+        cells = [cell if draw.random() > 0.04 else missing for cell in cells]
+        weight = draw.choice([0, 0.5, 1, 3.25])
+        cells = [f"r{row:03}", *cells, f"g{group}"]
+        if weighted:
+            cells.append(f"{{{weight}}}")
+        lines.append(",".join(cells) + "\n")
+    kinds = {"id": "string", "x": "real", "y": "real", "z": "real"}
+    kinds |= {"colour": "{red,green,blue,grey}", "class": "{g0,g1,g2}"}
+    if is_arff:
+        declared = "".join(f"@attribute {name} {kind}\n" for name, kind in kinds.items())
+        header = f"@relation r\n{declared}@data\n"
+    else:
+        header = ",".join(kinds) + "\n"
+    path.write_text(header + "".join(lines))
     return path
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -27,7 +28,7 @@ SCHEMES = [
 
 @pytest.fixture(autouse=True)
 def in_process(monkeypatch, tmp_path_factory):
-    monkeypatch.setenv("SPARK_LOCAL_DIRS", str(tmp_path_factory.mktemp("blocks")))
+    monkeypatch.setenv("SPARK_LOCAL_DIRS", str(tmp_path_factory.mktemp("scratch")))
     monkeypatch.setattr(runs, "context_for", lambda master: InProcess())
     monkeypatch.setattr(runs, "check_installation", lambda master: None)
 
@@ -37,7 +38,7 @@ def in_process(monkeypatch, tmp_path_factory):
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_the_run_is_the_local_one(scheme, name, mode, tmp_path):
     data = write_mixed(tmp_path / name, weighted="weighted" in name)
-    test = [write_mixed(tmp_path / "test.csv", 20, seed=1)] * (mode == "-T")
+    test = [write_mixed(tmp_path / "test.csv", 20, seed=1)] if mode == "-T" else []
     for partitions in (1, 7):
         assert_same_run(tmp_path, "local", partitions, scheme, "-t", data, mode, test)
 
@@ -46,7 +47,8 @@ def test_the_run_is_the_local_one(scheme, name, mode, tmp_path):
 def test_lost_clusters_equal_rows_and_empty_partitions(seed, tmp_path):
     draw = np.random.default_rng(seed)
     values = draw.choice([0, 1, 4, 16, 17, 64], size=draw.integers(1, 40), p=[0.6, 0.1, 0.1, 0.1, 0.05, 0.05])
-    (path := tmp_path / "x.arff").write_bytes(arff_text(";".join(map(str, values))))
+    path = tmp_path / "x.arff"
+    path.write_bytes(arff_text(";".join(map(str, values))))
     assert_same_run(tmp_path, "local", 30, f"SimpleKMeans -N {2 + seed % 6} -init {seed % 2} -S {seed} -V -t", path)
 
 
@@ -57,7 +59,8 @@ def test_the_text_is_the_usual_report():
 
 def test_em_shifts_values_that_lie_far_from_zero(tmp_path):
     values = 1e9 + np.random.default_rng(0).normal(size=40) + 8 * (np.arange(40) % 2)
-    (path := tmp_path / "x.arff").write_bytes(arff_text(";".join(map(str, values))))
+    path = tmp_path / "x.arff"
+    path.write_bytes(arff_text(";".join(map(str, values))))
     document, _ = assert_same_run(tmp_path, "local", 3, "EM -N 2 -K 1 -I 1 -t", path)
     assert "far from 0" in document["notes"][0]
 
@@ -72,31 +75,34 @@ def test_em_shifts_values_that_lie_far_from_zero(tmp_path):
     ],
 )
 def test_csv_is_cut_only_between_rows(text, options, tmp_path):
-    (path := tmp_path / "x.csv").write_bytes(text.encode())
+    path = tmp_path / "x.csv"
+    path.write_bytes(text.encode())
     for partitions in range(1, 12):
         arguments = ("SimpleKMeans -fast -t", path, options)
         assert report(*arguments, SPARK, f"--partitions {partitions}") == report(*arguments)
 
 
 def test_sparse_rows_and_numbers_as_labels(tmp_path):
-    (path := tmp_path / "x.arff").write_bytes(
-        arff_text("{0 9,1 10};{1 2};{0 1,1 3};{0 8};{0 2,1 2}", "x real", "y real")
-    )
+    path = tmp_path / "x.arff"
+    path.write_bytes(arff_text("{0 9,1 10};{1 2};{0 1,1 3};{0 8};{0 2,1 2}", "x real", "y real"))
     arguments = ("SimpleKMeans -V -fast --nominal y -t", path)
     assert report(*arguments, SPARK, "--partitions 4") == report(*arguments)
 
 
 @pytest.mark.parametrize(("name", "cell"), [("x.csv", "oops"), ("x.arff", "oops"), ("x.arff", "Infinity")])
 def test_a_fault_has_its_line_in_the_whole_file(name, cell, tmp_path):
-    lines = write_mixed(path := tmp_path / name).read_text().splitlines()
+    path = write_mixed(tmp_path / name)
+    lines = path.read_text().splitlines()
     lines[69] = f"r,1,{cell},1,red,g0"
     path.write_bytes("\r\n".join(lines).encode())
     assert ", line 70: " in refusal("SimpleKMeans --ignore id -t", path, SPARK, "--partitions 5")
 
 
 def test_a_folder_of_files(tmp_path):
-    header, *lines = write_mixed(whole := tmp_path / "rows.csv").read_text().splitlines(keepends=True)
-    (folder := tmp_path / "in" / "rows").mkdir(parents=True)
+    whole = write_mixed(tmp_path / "rows.csv")
+    header, *lines = whole.read_text().splitlines(keepends=True)
+    folder = tmp_path / "in" / "rows"
+    folder.mkdir(parents=True)
     (folder / "a.csv").write_text(header)
     (folder / "b.csv.gz").write_bytes(gzip.compress("".join([header, *lines[:30]]).encode()))
     (folder / "c.csv").write_text("".join([header, *lines[30:]]))
@@ -110,13 +116,16 @@ def test_a_folder_of_files(tmp_path):
 
 
 def test_parquet_in_and_out_and_apply(tmp_path):
-    data, model = write_mixed(tmp_path / "rows.csv"), tmp_path / "m"
+    data = write_mixed(tmp_path / "rows.csv")
+    model = tmp_path / "m"
+    parts = tmp_path / "parts.parquet"
+    whole = tmp_path / "whole.parquet"
     report("EM -N 3 -K 1 --ignore id,class -t", data, SPARK, "--partitions 3 --save-model", model)
-    report("apply", model, "-T", data, SPARK, "--partitions 3 --save", parts := tmp_path / "parts.parquet")
+    report("apply", model, "-T", data, SPARK, "--partitions 3 --save", parts)
     expected = wekaclust.load_model(model).assign(wekaclust.read(data)).tolist()
     assert len(list(parts.glob("part-*"))) == 3
     assert pq.read_table(parts)["cluster"].to_pylist() == expected
-    pq.write_table(pq.read_table(parts), whole := tmp_path / "whole.parquet", row_group_size=10)
+    pq.write_table(pq.read_table(parts), whole, row_group_size=10)
     for source in (parts, whole):
         documents = [
             cli("apply", model, "-c class --json -T", source, each).out for each in ("", f"{SPARK} --partitions 4")
@@ -180,5 +189,16 @@ def test_a_local_run_that_cannot_fit_points_to_spark(monkeypatch):
 )
 def test_partitions_make_one_decision_and_keep_the_cells(text, tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "SAMPLE_BYTES", 60)
-    (path := tmp_path / "x.csv").write_text(text)
+    path = tmp_path / "x.csv"
+    path.write_text(text)
     assert_same_run(tmp_path, "local", 5, "SimpleKMeans -t", path, "--ignore id" if text.startswith("id") else "")
+
+
+@pytest.mark.parametrize("mode", ["--ignore id -c first_class", "--ignore id -c last_class", "-c id"])
+def test_naming_an_index_does_not_shift_the_class(mode, tmp_path):
+    columns = {"id": list("abcdef"), "x": [1.0, 2.5, 3.0, 9.0, 8.5, 7.0]}
+    columns |= {"first_class": list("uuuvvv"), "last_class": list("pqpqpq")}
+    path = tmp_path / "x.parquet"
+    pq.write_table(pa.table(columns, metadata={"pandas": json.dumps({"index_columns": ["id"]})}), path)
+    arguments = ("SimpleKMeans -fast -t", path, mode)
+    assert report(*arguments, SPARK, "--partitions 2") == report(*arguments)

@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.request import read_rows, spark_of
+from wekaclust.cli.request import backend_of, read_rows, spark_of
 from wekaclust.cli.results import output_paths, save_rows, write_report
-from wekaclust.evaluation.modes import apply, class_column_of
+from wekaclust.evaluation.modes import apply_on
 from wekaclust.files import check_outputs
 from wekaclust.model_file.archive import load_saved
 from wekaclust.report.explorer import render_applied
@@ -42,13 +42,9 @@ def command(model_file: str, test: str, **given: Any) -> None:
     saved = load_saved(model_file)
     if spark := spark_of(given):
         spark.check([test])
-    rows = read_rows(test, given, shared.format_of(given)._replace(like=saved.model.attributes))
-    if spark:
-        from wekaclust.spark.runs import evaluate
-
-        evaluation = evaluate(saved.model, rows, class_column_of(rows.without_index(), given["class_attribute"]))
-    else:
-        evaluation = apply(saved.model, rows, given["class_attribute"])
+    form = shared.format_of(given)._replace(like=saved.model.attributes)
+    rows = read_rows(test, given, form)
+    evaluation = apply_on(backend_of(rows), saved.model, rows, given["class_attribute"])
     if given["save"] is not None:
         save_rows(saved.model, evaluation, given["save"])
     if given["json"]:

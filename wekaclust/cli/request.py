@@ -15,7 +15,7 @@ from wekaclust.data.ranges import find_columns
 from wekaclust.data.reading import job_format, read_as
 from wekaclust.data.source import input_name
 from wekaclust.errors import OptionError, shown
-from wekaclust.evaluation.modes import Mode, Run, check_mode, run
+from wekaclust.evaluation.modes import IN_MEMORY, Backend, Run, check_mode, run_on
 from wekaclust.files import STANDARD_STREAM, check_outputs
 from wekaclust.fitting.base import Clusterer
 from wekaclust.scheme.base import Scheme
@@ -36,6 +36,8 @@ data_options = shared.options(
 
 
 class Request(NamedTuple):
+    """The data and the test mode, loaded once for any number of runs."""
+
     data: Dataset
     test: Dataset | None
     split: int | None
@@ -46,11 +48,11 @@ class Request(NamedTuple):
     @classmethod
     def load(cls, given: dict[str, Any], scheme: Scheme | None, outputs: Sequence[str | None]) -> "Request":
         """Check the `data_options` in `given` and the outputs, and only then read the files."""
-        train, test, split, class_attribute = (given[name] for name in ("train", "test", "split", "class_attribute"))
-        if split is not None and not (split.isascii() and split.isdigit() and len(split) < 9):
-            raise OptionError(f"--split must be a whole number from 1 to 99, not {shown(split)}.")
-        percent = None if split is None else int(split)
-        check_mode(test, percent, class_attribute)
+        train = given["train"]
+        test = given["test"]
+        split = _percentage(given["split"])
+        class_attribute = given["class_attribute"]
+        check_mode(test, split, class_attribute)
         if train is None:
             raise OptionError("no data is given. Name a file with -t FILE, or use -t - for standard input.")
         if train == test == STANDARD_STREAM:
@@ -63,56 +65,70 @@ class Request(NamedTuple):
         ignore = given["ignore"]
         if test is None:
             data = read_rows(train, given, form._replace(ignored=ignore))
-            return cls(data.with_index_named([*ignore, class_attribute]), None, percent, class_attribute, ignore, form)
+            data = data.with_index_named([*ignore, class_attribute])
+            return cls(data, None, split, class_attribute, ignore, form)
         with caching():  # the test file may be needed twice, and standard input can be read only once
-            data = read_rows(train, given, form._replace(ignored=ignore, companion=test)).with_index_named(ignore)
+            data = read_rows(train, given, form._replace(ignored=ignore, companion=test))
+            data = data.with_index_named(ignore)
             table = data.without_index()
             # Positions are those of the training file, and the test file may lack the columns that are ignored.
             ignored = find_columns(ignore, table.names, "--ignore")
             used = [attribute for column, attribute in enumerate(table.attributes) if column not in ignored]
-            return cls(data, read_rows(test, given, form._replace(like=used, declared=())), None, None, ignore, form)
+            test_rows = read_rows(test, given, form._replace(like=used, declared=()))
+        return cls(data, test_rows, None, None, ignore, form)
 
     def run(self, scheme: Clusterer) -> Run:
-        if self.data.is_in_parts:
-            from wekaclust.spark import runs
-
-            mode = Mode.of(self.data.without_index(), self.test, self.split, self.class_attribute, self.ignore)
-            return runs.run(scheme, self.data, mode)
+        backend = backend_of(self.data)
         with job_format(self.form):
-            return run(
-                scheme,
-                self.data,
-                test=self.test,
-                split=self.split,
-                class_attribute=self.class_attribute,
-                ignore=self.ignore,
-            )
+            return run_on(backend, scheme, self.data, self.test, self.split, self.class_attribute, self.ignore)
+
+
+def _percentage(word: str | None) -> int | None:
+    """The number after --split. `check_mode` checks its range."""
+    if word is None:
+        return None
+    if not (word.isascii() and word.isdigit() and len(word) < 9):
+        raise OptionError(f"--split must be a whole number from 1 to 99, not {shown(word)}.")
+    return int(word)
+
+
+def backend_of(rows: Dataset) -> Backend:
+    if not rows.is_in_parts:
+        return IN_MEMORY
+    from wekaclust.spark.backend import SparkBackend
+
+    return SparkBackend()
 
 
 def spark_of(given: dict[str, Any]) -> "Spark | None":
+    """What the `spark_options` in `given` ask for, or None for a run in memory."""
     if given.get("spark") is None:
         if given.get("partitions"):
             raise OptionError("--partitions is for --spark. Add that, or leave it out.")
         return None
     from wekaclust.spark.runs import Spark
 
-    for name in filter(given.get, ("metrics", "html")):
-        raise OptionError(f"--{name} needs the rows in memory, so not --spark. Use it on a sample of them.")
+    for name in ("metrics", "html"):
+        if given.get(name):
+            raise OptionError(f"--{name} needs the rows in memory, so not --spark. Use it on a sample of them.")
     return Spark(given["spark"], given["partitions"])
 
 
 def read_rows(path: str, given: dict[str, Any], form: Format) -> Dataset:
-    """Into memory or, with `--spark`, onto the executors."""
+    """Read a data file into memory or, with `--spark`, onto the executors."""
     is_saved = given.get("save") is not None
     if spark := spark_of(given):
         return spark.load(path, form, given["class_attribute"], is_saved)
     data = read_as(path, form)
-    if is_saved and written_format(given["save"]) == WORKBOOK and given.get("split") is None and form.companion is None:
+    is_evaluated_whole = given.get("split") is None and form.companion is None
+    if is_saved and written_format(given["save"]) == WORKBOOK and is_evaluated_whole:
         from wekaclust.data.workbook.writer import check_size
 
-        check_size(len(data), len(data.attributes) + 1)
+        check_size(len(data), len(data.attributes) + 1)  # now, rather than after a long fit
     is_only_input = given.get("train") is None or given["test"] is None
     if form.sheet is not None and is_only_input and data.as_read and data.as_read.format != WORKBOOK:
         raise OptionError(f"--sheet names a sheet, but {input_name(path)} is no workbook.")
     # The cells as read take as much memory as the file, so they are kept only for an output that shows them.
-    return data if is_saved or given.get("label") is not None else replace(data, as_read=None)
+    if is_saved or given.get("label") is not None:
+        return data
+    return replace(data, as_read=None)

@@ -17,19 +17,20 @@ from wekaclust.report.explorer import render
 if TYPE_CHECKING:
     from wekaclust.analysis.indices import Metrics
 
-_FILES = ("save", "save_model", "html")
+FILE_OUTPUTS = ("save", "save_model", "html")
 result_options = shared.options(
     shared.save_option,
     click.option("--save-model", metavar="FILE", type=shared.FILE, help="Save the model of all the rows, for `apply`."),
     click.option("--metrics", is_flag=True, help="Add validity indices and the distances between centres."),
     shared.json_option,
     click.option("--html", metavar="FILE", type=shared.FILE, help="Write a page with the report, indices and plots."),
-    click.option("--label", metavar="ATTR", help="Show this attribute in the page although it is not clustered."),
+    click.option("--label", metavar="ATTR", help="Name the rows in the --html page by this attribute, such as an id."),
     shared.output_option,
 )
 
 
 def output_paths(given: dict[str, Any]) -> list[str | None]:
+    """Check the `result_options` in `given`, and return the paths that they will write."""
     if given["save"] is not None and given.get("spark") is not None:
         from wekaclust.spark.saving import check_folder
 
@@ -41,18 +42,24 @@ def output_paths(given: dict[str, Any]) -> list[str | None]:
     if given.get("label") is not None and given["html"] is None:
         raise OptionError("--label names the rows in the page. Add --html, or leave it out.")
     if _takes_reports_place(given):
-        for name in filter(given.get, ("json", "metrics")):
-            if name == "json" or given["html"] is None:
-                raise OptionError(f"--{name} is for the report, but standard output is taken. Add --output FILE.")
-    return [given.get(name) for name in (*_FILES, "output")]
+        if given.get("json"):
+            raise _report_is_displaced("--json")
+        if given.get("metrics") and given["html"] is None:  # the page shows the metrics too
+            raise _report_is_displaced("--metrics")
+    return [given.get(name) for name in (*FILE_OUTPUTS, "output")]
+
+
+def _report_is_displaced(flag: str) -> OptionError:
+    return OptionError(f"{flag} is for the report, but standard output is taken. Add --output FILE.")
 
 
 def _takes_reports_place(given: dict[str, Any]) -> bool:
-    return given["output"] is None and any(is_standard_output(given.get(name)) for name in _FILES)
+    """Whether another output goes to standard output, where the report would have gone."""
+    return given["output"] is None and any(is_standard_output(given.get(name)) for name in FILE_OUTPUTS)
 
 
 def write_report(report: str | dict[str, Any], given: dict[str, Any]) -> None:
-    """The text or the JSON document, unless another output has gone to standard output in its place."""
+    """Write the text or the JSON document, unless another output has gone to standard output in its place."""
     if isinstance(report, dict):
         write_json(report, given["output"])
     elif not _takes_reports_place(given):
@@ -63,7 +70,7 @@ def save_rows(model: Model, evaluation: Evaluation, path: str) -> None:
     if evaluation.rows.is_in_parts:
         from wekaclust.spark.saving import save_parts
 
-        save_parts(model, evaluation.rows, path)
+        save_parts(model, evaluation, path)
     else:
         from wekaclust.report.assignments import save_assignments
 
@@ -71,7 +78,7 @@ def save_rows(model: Model, evaluation: Evaluation, path: str) -> None:
 
 
 def _label_name(run: Run, wanted: str) -> str:
-    """A position counts in the training data. A name may also be that of an index, or of a test file's column."""
+    """The column that --label means: any evaluated column by its name, or a position in the training data."""
     if wanted in run.evaluation.rows.names:
         return wanted
     return run.data.names[find_column(wanted, run.data.names, "--label")]
@@ -81,7 +88,8 @@ class Results:
     """What the `result_options` in `given` ask of a run. The caller prints last, so an error leaves no report."""
 
     def __init__(self, run: Run, given: dict[str, Any]) -> None:
-        self._run, self._given = run, given
+        self._run = run
+        self._given = given
         self._label = None if given["label"] is None else _label_name(run, given["label"])
         self._metrics: Metrics | None = None
         if given["metrics"] or given["html"] is not None:
@@ -102,7 +110,8 @@ class Results:
         return run_document(self._run, self._metrics if self._given["metrics"] else None)
 
     def write_files(self) -> None:
-        run, given = self._run, self._given
+        run = self._run
+        given = self._given
         if given["save"] is not None:
             save_rows(run.fits[-1].model, run.evaluation, given["save"])
         if given["save_model"] is not None:

@@ -15,113 +15,143 @@ def map_classes(counts: Ints) -> list[int]:
     No class is used twice, a pair needs a count above 0, and the mapped counts add up to the most possible. Of all
     such mappings this is the lexicographically smallest, with `NO_CLASS` before every class.
     """
-    class_of, cluster_prices, class_prices = _solve(counts)
-    # The best mappings are exactly those that use only tight pairs and leave nothing with a price unmapped.
+    class_of, cluster_prices, class_prices = _hungarian(counts)
+    # Complementary slackness: a mapping is optimal exactly if each of its pairs is tight, and it maps every cluster
+    # and class whose price is above 0.
     is_tight = (counts > 0) & (counts == cluster_prices[:, None] + class_prices)
-    mapping = _Matching(class_of, is_tight, cluster_prices > 0, class_prices > 0)
+    matching = _Matching(class_of, is_tight, cluster_prices > 0, class_prices > 0)
     for cluster in range(len(counts)):
-        choices = [NO_CLASS] * (not cluster_prices[cluster]) + np.flatnonzero(is_tight[cluster]).tolist()
-        next(choice for choice in choices if mapping.fix(cluster, choice))
-    return mapping.class_of
+        choices = np.flatnonzero(is_tight[cluster]).tolist()
+        if cluster_prices[cluster] == 0:
+            choices.insert(0, NO_CLASS)
+        for choice in choices:
+            if matching.try_assign(cluster, choice):
+                break
+    return matching.class_of
 
 
-def _solve(counts: Ints) -> tuple[list[int], Ints, Ints]:
-    """The Hungarian method: one best mapping, and prices that prove it so.
+def _hungarian(counts: Ints) -> tuple[list[int], Ints, Ints]:
+    """One optimal mapping, and the prices (dual variables) of the clusters and of the classes that prove it so.
 
-    A cluster's and a class's prices add up to at least their count, and to exactly that if they are mapped.
-    Prices are never negative, and whatever is unmapped has the price 0.
+    A cluster's and a class's prices add up to at least their count. The pair is tight if they add up to exactly that,
+    as every mapped pair's do. Prices are never negative, and whatever is unmapped has the price 0.
     """
-    clusters, classes = counts.shape
-    class_of, cluster_of = [NO_CLASS] * clusters, [NO_CLASS] * classes
-    cluster_prices, class_prices = counts.max(axis=1, initial=0), np.zeros(classes, dtype=np.int64)
-    far = 2 * int(counts.sum()) + 1
+    cluster_count, class_count = counts.shape
+    class_of = [NO_CLASS] * cluster_count
+    cluster_of = [NO_CLASS] * class_count
+    cluster_prices = counts.max(axis=1, initial=0)
+    class_prices = np.zeros(class_count, dtype=np.int64)
+    above_any_slack = 2 * int(counts.sum()) + 1
     for root in np.flatnonzero(cluster_prices).tolist():
-        tree, is_reached = [root], np.zeros(classes, dtype=bool)
-        slack, via = cluster_prices[root] + class_prices - counts[root], np.full(classes, root)
+        # Grow an alternating tree until it reaches an unmapped class, or the price of one of its clusters falls to 0.
+        tree = [root]
+        is_reached = np.zeros(class_count, dtype=bool)
+        slack = cluster_prices[root] + class_prices - counts[root]
+        parent = np.full(class_count, root)
         while True:
-            nearest = int(np.where(is_reached, far, slack).argmin())
+            nearest = int(np.where(is_reached, above_any_slack, slack).argmin())
             cheapest = tree[cluster_prices[tree].argmin()]
-            gives_up = is_reached[nearest] or cluster_prices[cheapest] <= slack[nearest]
-            step = cluster_prices[cheapest] if gives_up else slack[nearest]
+            unmaps_cheapest = is_reached[nearest] or cluster_prices[cheapest] <= slack[nearest]
+            step = cluster_prices[cheapest] if unmaps_cheapest else slack[nearest]
             cluster_prices[tree] -= step
             class_prices[is_reached] += step
             slack -= step
-            if gives_up or cluster_of[nearest] == NO_CLASS:
+            if unmaps_cheapest or cluster_of[nearest] == NO_CLASS:
                 break
             is_reached[nearest] = True
-            tree.append(holder := cluster_of[nearest])
-            offered = cluster_prices[holder] + class_prices - counts[holder]
-            is_better = ~is_reached & (offered < slack)
-            slack[is_better], via[is_better] = offered[is_better], holder
-        if gives_up:
-            nearest, class_of[cheapest] = class_of[cheapest], NO_CLASS
-        while nearest != NO_CLASS:
-            taker = cluster_of[nearest] = int(via[nearest])
-            class_of[taker], nearest = nearest, class_of[taker]
+            added = cluster_of[nearest]
+            tree.append(added)
+            new_slack = cluster_prices[added] + class_prices - counts[added]
+            is_lower = ~is_reached & (new_slack < slack)
+            slack[is_lower] = new_slack[is_lower]
+            parent[is_lower] = added
+        free_class = nearest
+        if unmaps_cheapest:
+            free_class = class_of[cheapest]
+            class_of[cheapest] = NO_CLASS
+        # Augment along the path back to the root.
+        while free_class != NO_CLASS:
+            cluster = int(parent[free_class])
+            cluster_of[free_class] = cluster
+            class_of[cluster], free_class = free_class, class_of[cluster]
     return class_of, cluster_prices, class_prices
 
 
 class _Matching:
-    """Moves between best mappings, settling the clusters from the first to the last."""
+    """An optimal mapping that can be changed into another, settling the clusters from the first to the last."""
 
     def __init__(self, class_of: list[int], is_tight: Bools, needs_class: Bools, needs_cluster: Bools) -> None:
         self.class_of = class_of
-        self._classes_open = [np.flatnonzero(row).tolist() for row in is_tight]
-        self._clusters_open = [np.flatnonzero(column).tolist() for column in is_tight.T]
-        self._needs_class, self._needs_cluster = needs_class, needs_cluster
+        self._tight_classes = [np.flatnonzero(row).tolist() for row in is_tight]
+        self._tight_clusters = [np.flatnonzero(column).tolist() for column in is_tight.T]
+        self._needs_class = needs_class
+        self._needs_cluster = needs_cluster
         self._cluster_of = [NO_CLASS] * len(needs_cluster)
         for cluster, mapped in enumerate(class_of):
             if mapped != NO_CLASS:
                 self._cluster_of[mapped] = cluster
 
-    def fix(self, cluster: int, choice: int) -> bool:
-        """Give the cluster this class if a best mapping does so without changing the earlier clusters."""
-        left_class = self.class_of[cluster]
-        if choice == left_class:
+    def try_assign(self, cluster: int, choice: int) -> bool:
+        """Give the cluster this class if an optimal mapping does so without changing the earlier clusters."""
+        old_class = self.class_of[cluster]
+        if choice == old_class:
             return True
-        ousted = NO_CLASS if choice == NO_CLASS else self._cluster_of[choice]
-        if NO_CLASS < ousted < cluster:
+        displaced = NO_CLASS if choice == NO_CLASS else self._cluster_of[choice]
+        if NO_CLASS < displaced < cluster:
             return False
-        class_of, cluster_of = self.class_of.copy(), self._cluster_of.copy()
+        class_of = self.class_of.copy()
+        cluster_of = self._cluster_of.copy()
         class_of[cluster] = choice
         if choice != NO_CLASS:
             cluster_of[choice] = cluster
-        if left_class != NO_CLASS:
-            cluster_of[left_class] = NO_CLASS
-        if ousted != NO_CLASS:
-            class_of[ousted] = NO_CLASS
-            is_free = [holder == NO_CLASS or holder > cluster for holder in cluster_of]
-            if not _find_partner(ousted, self._classes_open, is_free, self._needs_class, class_of, cluster_of):
+        if old_class != NO_CLASS:
+            cluster_of[old_class] = NO_CLASS
+        if displaced != NO_CLASS:
+            class_of[displaced] = NO_CLASS
+            is_unsettled = [other == NO_CLASS or other > cluster for other in cluster_of]
+            if not _augment(displaced, self._tight_classes, is_unsettled, self._needs_class, class_of, cluster_of):
                 return False
-        if left_class != NO_CLASS and cluster_of[left_class] == NO_CLASS:
-            is_free = [other > cluster for other in range(len(class_of))]
-            if not _find_partner(left_class, self._clusters_open, is_free, self._needs_cluster, cluster_of, class_of):
+        if old_class != NO_CLASS and cluster_of[old_class] == NO_CLASS:
+            is_unsettled = [other > cluster for other in range(len(class_of))]
+            if not _augment(old_class, self._tight_clusters, is_unsettled, self._needs_cluster, cluster_of, class_of):
                 return False
-        self.class_of, self._cluster_of = class_of, cluster_of
+        self.class_of = class_of
+        self._cluster_of = cluster_of
         return True
 
 
-def _find_partner(
-    lone: int, open_to: list[list[int]], is_free: list[bool], needs: Bools, partner: list[int], holder: list[int]
+def _augment(
+    start: int,
+    neighbours: list[list[int]],
+    is_unsettled: list[bool],
+    needs_match: Bools,
+    right_of: list[int],
+    left_of: list[int],
 ) -> bool:
-    """If `lone` needs a partner, pass partners along until one was unheld, or its holder can do without."""
-    if not needs[lone]:
+    """Match the left vertex `start`, if it needs a match, and say whether that was possible.
+
+    Clusters and classes may each be the left side. A breadth-first search looks for an alternating path to a right
+    vertex that is unmatched, or whose partner needs no match. `right_of` and `left_of` are updated along it.
+    """
+    if not needs_match[start]:
         return True
-    asker_of: dict[int, int] = {}
-    queue = deque([lone])
+    parent: dict[int, int] = {}
+    queue = deque([start])
     while queue:
-        asker = queue.popleft()
-        for wanted in open_to[asker]:
-            if wanted in asker_of or not is_free[wanted]:
+        left = queue.popleft()
+        for right in neighbours[left]:
+            if right in parent or not is_unsettled[right]:
                 continue
-            asker_of[wanted] = asker
-            if holder[wanted] != NO_CLASS and needs[holder[wanted]]:
-                queue.append(holder[wanted])
+            parent[right] = left
+            partner = left_of[right]
+            if partner != NO_CLASS and needs_match[partner]:
+                queue.append(partner)
                 continue
-            if holder[wanted] != NO_CLASS:
-                partner[holder[wanted]] = NO_CLASS
-            while wanted != NO_CLASS:
-                taker = holder[wanted] = asker_of[wanted]
-                partner[taker], wanted = wanted, partner[taker]
+            if partner != NO_CLASS:
+                right_of[partner] = NO_CLASS
+            while right != NO_CLASS:
+                left = parent[right]
+                left_of[right] = left
+                right_of[left], right = right, right_of[left]
             return True
     return False

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from wekaclust.errors import DataError, OptionError, WekaclustError, shown
 from wekaclust.files import failures_writing
@@ -21,12 +21,12 @@ from wekaclust.progress import collected_notes, note, stage
 
 T = TypeVar("T")
 
-AS_CONFIGURED = "default"
+AS_CONFIGURED = "default"  # leaves the master to spark-submit or to Spark's own settings
 _MASTER = r"local(\[(\d+|\*)(, ?\d+)?\])?|local-cluster\[\d+, ?\d+, ?\d+\]|yarn|(spark|k8s)://\S+|" + AS_CONFIGURED
 _LOOPBACK = "127.0.0.1"
-# A task has one core.
+# Spark gives a task one core, so more threads would only compete with the other tasks.
 _EXECUTOR_ENVIRONMENT = {"WEKACLUST_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_started: dict[str, Any] = {}
+_started: dict[str, Any] = {}  # at most one SparkContext, by its master
 _lock = threading.Lock()
 
 
@@ -36,32 +36,37 @@ def check_installation(master: str) -> None:
     if not find_spec("pyspark"):
         raise OptionError('--spark needs pyspark. In the folder of wekaclust, run: pip install ".[spark]"')
     home = os.environ.get("JAVA_HOME")
-    if not shutil.which("java", path=os.path.join(home, "bin") if home else None):
+    search_path = os.path.join(home, "bin") if home else None
+    if not shutil.which("java", path=search_path):
         raise OptionError("--spark needs Java 17 or later. Install it, and put it on PATH or name it in JAVA_HOME.")
 
 
 def context_for(master: str) -> Any:
+    """The process's SparkContext, which the first call starts."""
     with _lock:
         if not _started:
             with stage("Starting Spark"):
                 _started[master] = _start(master)
         if master not in _started:
-            raise OptionError(
-                f"this process already uses the Spark master {next(iter(_started))}. It can have only one."
-            )
+            in_use = next(iter(_started))
+            raise OptionError(f"this process already uses the Spark master {in_use}. It can have only one.")
         return _started[master]
 
 
 @atexit.register
 def stop() -> None:
-    """This also deletes the blocks that the executors keep."""
+    """Stop Spark, which also deletes the partitions that the executors have stored."""
     while _started:
+        _, context = _started.popitem()
         with suppress(Exception):  # Spark may be gone already
-            _started.popitem()[1].stop()
+            context.stop()
 
 
 def results(rdd: Any, function: Callable[[Any], T]) -> list[T]:
-    """The function of each element, in order. Its notes and errors come out here, and its errors are not retried."""
+    """Call the function with each element on the executors, and return the results in order.
+
+    Its notes and its `WekaclustError`s come out on the driver. They travel as results, so Spark does not retry them.
+    """
     try:
         outcomes = rdd.map(partial(_attempt, function)).collect()
     except Exception as failure:
@@ -89,36 +94,58 @@ def _start(master: str) -> Any:
     from pyspark import SparkConf, SparkContext
     from pyspark.java_gateway import launch_gateway
 
-    settings = {"spark.ui.showConsoleProgress": "false"}
-    settings |= {f"spark.executorEnv.{name}": value for name, value in _EXECUTOR_ENVIRONMENT.items()}
-    if master != AS_CONFIGURED:
-        settings["spark.master"] = master
+    settings = _settings(master)
     if master.startswith("local"):
-        settings |= {"spark.driver.host": _LOOPBACK, "spark.driver.bindAddress": _LOOPBACK, "spark.ui.enabled": "false"}
-        defaults = {"SPARK_LOCAL_IP": _LOOPBACK, "SPARK_LOCAL_HOSTNAME": "localhost", "PYSPARK_PYTHON": sys.executable}
-        os.environ.update(defaults | dict(os.environ))
+        os.environ.setdefault("SPARK_LOCAL_IP", _LOOPBACK)
+        os.environ.setdefault("SPARK_LOCAL_HOSTNAME", "localhost")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     logging.getLogger().addHandler(logging.NullHandler())  # py4j would print a traceback on Ctrl-C
-    path, on_interrupt = os.environ.get("WEKACLUST_SPARK_LOG"), signal.getsignal(signal.SIGINT)
-    with failures_writing(path or "Spark's log"), open(path, "a+b") if path else tempfile.TemporaryFile() as log:
+    log_path = os.environ.get("WEKACLUST_SPARK_LOG")
+    on_interrupt = signal.getsignal(signal.SIGINT)
+    with failures_writing(log_path or "Spark's log"), _open_log(log_path) as log:
         try:
+            # Launched here, so that Java writes to the log and not into the report.
             gateway = SparkContext._gateway or launch_gateway(None, {"stdout": log, "stderr": log})
             SparkContext._ensure_initialized(gateway=gateway)
-            conf = SparkConf().setIfMissing("spark.app.name", "wekaclust").setAll(list(settings.items()))
+            conf = SparkConf()
+            conf.setIfMissing("spark.app.name", "wekaclust")
+            conf.setAll(list(settings.items()))
             return SparkContext(conf=conf)
         except Exception as failure:
-            log.seek(0)
-            cause = _cause(
-                f"{log.read().decode(errors='replace')}\n{failure}" if "GATEWAY" in str(failure) else str(failure), 0
-            )
-            raise OptionError(f"Spark did not start on {master}: {cause}") from None
+            trace = str(failure)
+            if "GATEWAY" in trace:  # Java ended at once, and only its log says why
+                log.seek(0)
+                trace = f"{log.read().decode(errors='replace')}\n{trace}"
+            raise OptionError(f"Spark did not start on {master}: {_cause(trace, 0)}") from None
         finally:
+            # pyspark installs a handler that calls Java in the middle of the interrupted call.
             if threading.current_thread() is threading.main_thread():
-                signal.signal(signal.SIGINT, on_interrupt)  # pyspark's own breaks into the call under way
+                signal.signal(signal.SIGINT, on_interrupt)
+
+
+def _settings(master: str) -> dict[str, str]:
+    settings = {"spark.ui.showConsoleProgress": "false"}
+    for name, value in _EXECUTOR_ENVIRONMENT.items():
+        settings[f"spark.executorEnv.{name}"] = value
+    if master != AS_CONFIGURED:
+        settings["spark.master"] = master
+    if master.startswith("local"):  # a run on one machine opens no port to the network
+        settings["spark.driver.host"] = _LOOPBACK
+        settings["spark.driver.bindAddress"] = _LOOPBACK
+        settings["spark.ui.enabled"] = "false"
+    return settings
+
+
+def _open_log(path: str | None) -> IO[bytes]:
+    if path:
+        return open(path, "a+b")
+    return tempfile.TemporaryFile()
 
 
 def _cause(trace: str, place: int = -1) -> str:
-    """One line of a Java or Python trace."""
+    """A one-line message for a Java or Python trace. `place` chooses among the exceptions that it names."""
     if missing := re.search(r"No module named '([\w.]+)'", trace):
         return f"the executors' Python has no module {missing[1]}. Install wekaclust there, or set PYSPARK_PYTHON."
-    lines = re.findall(r"[\w.]*(?:Error|Exception): [^\n]+", trace) or [" ".join(trace.split())]
-    return f"{lines[place][:200].rstrip('.')}. Set WEKACLUST_SPARK_LOG to a file to keep Spark's log."
+    exceptions = re.findall(r"[\w.]*(?:Error|Exception): [^\n]+", trace)
+    line = exceptions[place] if exceptions else " ".join(trace.split())
+    return f"{line[:200].rstrip('.')}. Set WEKACLUST_SPARK_LOG to a file to keep Spark's log."

@@ -1,5 +1,6 @@
 """Reading a file or a folder on the executors."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,20 +21,21 @@ from wekaclust.data.stacking import joined_attributes
 from wekaclust.errors import DataError, OptionError, ignore_advice, shown
 from wekaclust.files import STANDARD_STREAM, files_in, is_stream
 from wekaclust.progress import stage
-from wekaclust.spark.blocks import Block, new_key
 from wekaclust.spark.context import results
+from wekaclust.spark.partitions import LazyPartition, new_key
 from wekaclust.spark.table import Table
 from wekaclust.spark.totals import Edges, refuse_summaries
 
 MOST_LABELS = 100_000
 MOST_ROWS = 2**31 - 1  # Java's Random draws no further
-_LARGEST_PIECE, _SMALLEST_PIECE = 1 << 27, 1 << 22
+_LARGEST_PIECE_BYTES = 1 << 27
+_SMALLEST_PIECE_BYTES = 1 << 22
 
 
 def check_path(path: str) -> None:
     if path == STANDARD_STREAM or is_stream(path) or "://" in path:
         raise OptionError(f"--spark needs a file or folder that every executor has at that path, not {shown(path)}.")
-    files_in(path)
+    files_in(path)  # for its refusals
 
 
 class _Outline(NamedTuple):
@@ -47,29 +49,41 @@ class _Outline(NamedTuple):
 def load(
     context: Any, path: str, form: Format, class_attribute: str | None, partitions: int | None, is_saved: bool
 ) -> Table:
-    form = checked(form)._replace(companion=form.companion and os.path.abspath(form.companion))
+    """Read each piece of the files on an executor, and give all the pieces the same attributes."""
+    form = checked(form)
+    if form.companion:  # an executor has another current folder
+        form = form._replace(companion=os.path.abspath(form.companion))
     with stage(f"Reading {path}"):
-        first = pieces.leading(path, _surveys(context, path, form, partitions))
-        header = Dataset("", first.attributes, np.zeros((0, len(first.attributes))), np.zeros(0))
-        header = header.with_index_named([*form.ignored, class_attribute])
-        names = header.without_index().names
-        used = set(names) - carried_names(names, form)
-        if class_attribute is not None:
-            used.add(names[find_column(class_attribute, names, "-c")])
-        read = partial(_read, context, first.pieces, form, used, is_saved)
-        blocks, outlines = read(first.attributes)
-        if settled := pieces.with_all_evidence(first.attributes, [each.attributes for each in outlines], form.known):
-            blocks, outlines = read(settled)
+        survey = pieces.leading(path, _surveys(context, path, form, partitions))
+        used = _used_names(survey.attributes, form, class_attribute)
+        read = partial(_read, context, survey.pieces, form, used, is_saved)
+        rdd, outlines = read(survey.attributes)
+        # A later piece may show a notation, such as a decimal comma, that the first rows did not.
+        revised = pieces.with_all_evidence(survey.attributes, [each.attributes for each in outlines], form.known)
+        if revised:
+            rdd, outlines = read(revised)
     sizes = [each.size for each in outlines]
     if sum(sizes) > MOST_ROWS:
         raise DataError(f"{path} has {sum(sizes):,} rows, and the most is {MOST_ROWS:,}.")
     if not form.all_rows:
-        refuse_summaries(first.pieces, [each.edges for each in outlines])
-    ascending = ascending_columns(first.attributes, form) if first.pieces[0].format in (ARFF, PARQUET) else []
+        refuse_summaries(survey.pieces, [each.edges for each in outlines])
+    ascending = ascending_columns(survey.attributes, form) if survey.pieces[0].format in (ARFF, PARQUET) else []
     attributes = joined_attributes([each.attributes for each in outlines], ascending)
     _check_labels(attributes)
-    relabelled = blocks.map(lambda block: block.converted(partial(_relabelled, attributes, used), ""))
-    return Table.of(first.relation, attributes, relabelled, sizes)
+    relabel = partial(_relabelled, attributes, used)
+    relabelled = rdd.map(lambda partition: partition.converted(relabel))
+    return Table.of(survey.relation, attributes, relabelled, sizes)
+
+
+def _used_names(attributes: tuple[Attribute, ...], form: Format, class_attribute: str | None) -> set[str]:
+    """The columns that are clustered, and the class. The others are only carried along."""
+    header = Dataset("", attributes, np.zeros((0, len(attributes))), np.zeros(0))
+    header = header.with_index_named([*form.ignored, class_attribute])
+    names = header.without_index().names
+    used = set(names) - carried_names(names, form)
+    if class_attribute is not None:
+        used.add(names[find_column(class_attribute, names, "-c")])
+    return used
 
 
 def _read(
@@ -80,6 +94,7 @@ def _read(
     is_saved: bool,
     attributes: Sequence[Attribute],
 ) -> tuple[Any, list[_Outline]]:
+    """An RDD with a partition for each piece, and their outlines."""
     carried = {each.name for each in attributes} - used
     key = new_key()
 
@@ -87,28 +102,41 @@ def _read(
         rows = pieces.read_piece(piece, form, attributes, carried)
         return rows if is_saved else replace(rows, as_read=None)
 
-    recipes = [Block(number, partial(read, piece), key) for number, piece in enumerate(all_pieces)]
-    blocks = context.parallelize(recipes, len(recipes)).cache()
-    return blocks, results(blocks, partial(_outline, used))
+    partitions = [LazyPartition(number, partial(read, piece), key) for number, piece in enumerate(all_pieces)]
+    rdd = context.parallelize(partitions, len(partitions)).cache()
+    return rdd, results(rdd, partial(_outline, used))
 
 
 def _surveys(context: Any, path: str, form: Format, partitions: int | None) -> list[pieces.Survey]:
+    """Cut each file into its share of the partitions."""
     files = files_in(os.path.abspath(path))
-    total = sum(sizes := list(map(os.path.getsize, files))) or 1
-    if partitions is None:  # the same number for each core, unless that makes them tiny
-        cores = context.defaultParallelism
-        partitions = min(-(-total // (cores * _LARGEST_PIECE)) * cores, -(-total // _SMALLEST_PIECE))
-    jobs = [(file, form, max(1, round(partitions * size / total))) for file, size in zip(files, sizes, strict=True)]
+    sizes = [os.path.getsize(file) for file in files]
+    total_bytes = max(1, sum(sizes))
+    if partitions is None:
+        partitions = _default_partitions(total_bytes, context.defaultParallelism)
+    jobs = []
+    for file, size in zip(files, sizes, strict=True):
+        piece_count = max(1, round(partitions * size / total_bytes))
+        jobs.append((file, form, piece_count))
     return results(context.parallelize(jobs, len(jobs)), lambda job: pieces.survey(*job))
 
 
-def _outline(used: set[str], block: Block) -> _Outline:
-    rows = block.rows()
-    attributes = [
-        each if each.name in used and each.kind == NOMINAL else each._replace(labels=()) for each in rows.attributes
-    ]
+def _default_partitions(total_bytes: int, cores: int) -> int:
+    """The same number for each core, unless that would make them tiny."""
+    per_core = math.ceil(total_bytes / (cores * _LARGEST_PIECE_BYTES))
+    return min(per_core * cores, math.ceil(total_bytes / _SMALLEST_PIECE_BYTES))
+
+
+def _outline(used: set[str], partition: LazyPartition) -> _Outline:
+    rows = partition.rows()
+    attributes = [each if _shares_labels(each, used) else each._replace(labels=()) for each in rows.attributes]
     _check_labels(attributes)
     return _Outline(len(rows), attributes, Edges.of(rows))
+
+
+def _shares_labels(attribute: Attribute, used: set[str]) -> bool:
+    """Whether all partitions need one list of its labels. Other texts, which may be one a row, stay where they are."""
+    return attribute.name in used and attribute.kind == NOMINAL
 
 
 def _check_labels(attributes: Sequence[Attribute]) -> None:
@@ -119,5 +147,7 @@ def _check_labels(attributes: Sequence[Attribute]) -> None:
 
 
 def _relabelled(attributes: Sequence[Attribute], used: set[str], rows: Dataset) -> Dataset:
+    """One partition's rows, with their labels numbered as in the whole table."""
     pairs = zip(attributes, rows.attributes, strict=True)
-    return match_by_name(rows, [ours if ours.name in used and ours.kind == NOMINAL else own for ours, own in pairs])
+    wanted = [shared if _shares_labels(shared, used) else own for shared, own in pairs]
+    return match_by_name(rows, wanted)
