@@ -29,8 +29,15 @@ def test_the_output_is_that_of_the_separate_commands(monkeypatch):
         "run Canopy -t weather.numeric.arff",
         "java Center -i iris.arff",
     ]
-    expected, loaded, load = "".join(map(report, lines)), [], reading.load_data
-    monkeypatch.setattr(reading, "load_data", lambda path, encoding: loaded.append(path) or load(path, encoding))
+    expected = "".join(map(report, lines))
+    loaded = []
+    load = reading.load_data
+
+    def recording_load(path, encoding):
+        loaded.append(path)
+        return load(path, encoding)
+
+    monkeypatch.setattr(reading, "load_data", recording_load)
     outcome = batch("# a comment", "", *(f"wekaclust {line}  # why" for line in lines))
     assert (outcome.status, masked(outcome.out)) == (0, expected)
     assert sorted(loaded) == ["iris.arff", "weather.numeric.arff"]

@@ -93,7 +93,8 @@ def test_a_model_of_words_holds_no_training_text(tmp_path):
 
 
 def test_no_output_replaces_an_input(tmp_path):
-    (folder := tmp_path / "in").mkdir()
+    folder = tmp_path / "in"
+    folder.mkdir()
     data = written(folder / "a.csv", PRIVATE)
     assert "is an input" in refusal("EM -t", folder, "--output", data)
     batch = written(tmp_path / "runs.txt", f"FarthestFirst -t '{data}' --output '{tmp_path / 'runs.txt'}'")

@@ -80,7 +80,8 @@ def test_more_refusals():
 
 
 def test_an_input_is_never_overwritten(tmp_path):
-    (data := tmp_path / "data.arff").write_bytes(WEATHER.read_bytes())
+    data = tmp_path / "data.arff"
+    data.write_bytes(WEATHER.read_bytes())
     assert "would be overwritten" in refusal("EM -t", data, "--save", tmp_path / "." / "data.arff")
     assert data.read_bytes() == WEATHER.read_bytes()
 

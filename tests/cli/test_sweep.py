@@ -22,9 +22,8 @@ def test_each_row_is_that_runs_figures(monkeypatch):
 
 
 def test_the_best_run_is_reported_and_saved(tmp_path):
-    table, _, rest = report(*KMEANS, "-N 3 --vary S=2..5 --best sse --save", tmp_path / "best.csv").partition(
-        "\nBest by sse: "
-    )
+    output = report(*KMEANS, "-N 3 --vary S=2..5 --best sse --save", tmp_path / "best.csv")
+    table, _, rest = output.partition("\nBest by sse: ")
     scheme, _, best = rest.partition("\n\n")
     assert table.split()[:4] == ["S", "clusters", "sse", "silhouette"]
     assert min(line.split()[2] for line in table.splitlines()[1:]) == "6.998114"

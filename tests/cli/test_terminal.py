@@ -46,10 +46,12 @@ def test_bars_appear_only_after_the_delay(monkeypatch, capsys):
     assert capsys.readouterr().err == ""
 
     monkeypatch.setattr(progress_bars, "DELAY_SECONDS", 0)
-    bars, drawn = progress_bars.ProgressBars(), ""
+    bars = progress_bars.ProgressBars()
+    drawn = ""
     for _ in bars.track(range(3000), "Slow [work]"):
         time.sleep(0.01)
-        if "/3000" in (drawn := drawn + capsys.readouterr().err):
+        drawn += capsys.readouterr().err
+        if "/3000" in drawn:
             break
     bars.stop()
     assert "Slow [work]" in drawn

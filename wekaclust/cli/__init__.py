@@ -6,10 +6,10 @@ import sys
 
 
 def main() -> None:
-    # A small run is mostly imports. Their objects never become garbage, and BLAS's idle threads only spin.
-    gc.set_threshold(200_000)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ["NUMBA_OPT"] = "0"  # spares numba machine code of its own, which we never run
+    """The program's entry point. It configures the process before anything imports numpy."""
+    gc.set_threshold(200_000)  # a small run is mostly imports, whose objects never become garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # BLAS's idle threads would only spin
+    os.environ["NUMBA_OPT"] = "0"  # numba's own machine code is never run, so it need not be optimised
     from wekaclust.cli.app import INTERRUPTED, PIPE_CLOSED, execute
     from wekaclust.memory import keep_freed_memory
 
@@ -21,7 +21,7 @@ def main() -> None:
 
         discard_drafts()
         os._exit(status)  # without waiting for what other threads have begun
-    gc.freeze()
+    gc.freeze()  # spares the collection at exit
     sys.exit(status)
 
 
@@ -38,5 +38,5 @@ def _clean_up_when_stopped() -> None:
 
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup's choice stands
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # an ignored signal, as under nohup, stays ignored
             signal.signal(number, stop)

@@ -16,7 +16,9 @@ from wekaclust.progress import collected_notes, watched_by
 from wekaclust.scheme import registry
 
 COMMANDS = ("run", "java", "apply", "sweep", "plot", "verify", "batch", "variables", "schemes", "completion")
-BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+BAD_INPUT = 2
+INTERRUPTED = 130  # what a shell reports after SIGINT
+PIPE_CLOSED = 141  # and after SIGPIPE
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 
@@ -27,7 +29,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"wekaclust.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"wekaclust.cli.{cmd_name}").command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and re.split(r"[/\\]", args[0])[-1] in ("java", "java.exe"):  # as in "$JAVA_HOME/bin/java"
@@ -58,7 +62,7 @@ def app() -> None:
 
 
 def execute(arguments: Sequence[str]) -> int:
-    """Run one command line and return its exit status. Notes follow the report, each once, and never an error."""
+    """Run one command line and return its exit status. Standard error gets its error or else its notes, each once."""
     token = standard_output.set(open_standard_output)
     try:
         with ConsoleWatcher() as watcher, watched_by(watcher), collected_notes() as notes:
@@ -69,16 +73,15 @@ def execute(arguments: Sequence[str]) -> int:
         return PIPE_CLOSED
     finally:
         standard_output.reset(token)
-    write_error(
-        f"wekaclust: error: {fault}\n"
-        if fault
-        else "".join(f"wekaclust: note: {text}\n" for text in dict.fromkeys(notes))
-    )
+    if fault:
+        write_error(f"wekaclust: error: {fault}\n")
+    else:
+        write_error("".join(f"wekaclust: note: {text}\n" for text in dict.fromkeys(notes)))
     return status
 
 
 def attempt(arguments: Sequence[str]) -> tuple[int, str]:
-    """The exit status, and the message of an error."""
+    """Run one command line, and return its exit status and its error message, which is empty if there is none."""
     try:
         return _invoke(list(arguments)), ""
     except click.exceptions.NoArgsIsHelpError as failure:
@@ -106,7 +109,9 @@ def _invoke(arguments: list[str]) -> int:
 
 
 def _refuse_mistyped_command(word: str) -> None:
-    if word.islower() and not any(name.lower() == word for name in registry.FULL_NAMES):
-        hint = suggestion(word, (*COMMANDS, *_OWN_FLAGS, *registry.FULL_NAMES))
-        if any(f" {command}?" in hint for command in (*COMMANDS, "--version")):
-            raise OptionError(f"there is no command {shown(word)}.{hint}")
+    """Refuse a first word that is nearer to a command than to any scheme, before `run` takes it for a scheme."""
+    if not word.islower() or any(name.lower() == word for name in registry.FULL_NAMES):
+        return
+    hint = suggestion(word, (*COMMANDS, *_OWN_FLAGS, *registry.FULL_NAMES))
+    if any(f" {command}?" in hint for command in (*COMMANDS, "--version")):
+        raise OptionError(f"there is no command {shown(word)}.{hint}")

@@ -6,7 +6,7 @@ from collections import Counter
 import click
 
 from wekaclust.cli import options as shared
-from wekaclust.cli.app import attempt
+from wekaclust.cli.app import BAD_INPUT, attempt
 from wekaclust.cli.batch_file import Line, parse_batch
 from wekaclust.cli.console import Captured, capturing, write_error, write_output
 from wekaclust.data.cache import caching
@@ -18,7 +18,7 @@ from wekaclust.progress import collected_notes, track
 
 @click.command("batch", short_help="Run many command lines in one process.")
 @click.argument("file", type=shared.FILE, default="-")
-@click.option("--encoding", metavar="NAME", default="utf-8", help="Of FILE. UTF-8 by default.")
+@click.option("--encoding", metavar="NAME", default="utf-8", help="The text encoding of FILE. UTF-8 by default.")
 def command(file: str, encoding: str) -> int:
     """Run the wekaclust command lines of FILE, or of standard input, one to a line.
 
@@ -33,11 +33,13 @@ def command(file: str, encoding: str) -> int:
     source = load(file, encoding)
     lines = parse_batch(decoded(source.text))
     finished = {line.number: threading.Event() for line in lines}
-    uses_left, failed = Counter(path for line in lines for path in line.mentions), 0
+    # A file leaves the cache after the last line that mentions it.
+    uses_left = Counter(path for line in lines for path in line.mentions)
+    failed = 0
     with caching() as cache:
 
         def run(line: Line) -> tuple[int, Captured]:
-            token = outer_inputs.set((file,))
+            token = outer_inputs.set((file,))  # so that no line overwrites the batch file
             try:
                 for number in line.after:
                     finished[number].wait()
@@ -51,7 +53,8 @@ def command(file: str, encoding: str) -> int:
         outcomes = map_in_order(run, lines)
         for line in track(lines, "Batch"):
             status, captured = next(outcomes)
-            failed += status != 0
+            if status != 0:
+                failed += 1
             write_output(captured.output)
             write_error("".join(captured.errors))
             for path in line.mentions:
@@ -60,14 +63,22 @@ def command(file: str, encoding: str) -> int:
                     cache.forget(path)
     if failed:
         write_error(f"wekaclust: {failed} of {len(lines)} lines failed.\n")
-    return int(failed > 0)
+        return 1
+    return 0
 
 
 def _run(line: Line, place: str) -> tuple[int, Captured]:
+    """The line's exit status and what it would print. `place` goes in front of its error and its notes."""
     with capturing() as captured, collected_notes() as notes:
-        status, fault = (2, line.fault) if line.fault else attempt(line.words)
-    if fault or status:
-        captured.errors.append(f"wekaclust: error: {place}{fault or f'exit status {status}.'}\n")
+        if line.fault:
+            status = BAD_INPUT
+            fault = line.fault
+        else:
+            status, fault = attempt(line.words)
+    if fault:
+        captured.errors.append(f"wekaclust: error: {place}{fault}\n")
+    elif status:
+        captured.errors.append(f"wekaclust: error: {place}exit status {status}.\n")
     else:
         captured.errors.extend(f"wekaclust: note: {place}{text}\n" for text in dict.fromkeys(notes))
     return status, captured

@@ -26,12 +26,16 @@ def command(ctx: click.Context, shell: str) -> None:
     """
     completer = get_completion_class(shell)
     assert completer
-    write_output(completer(ctx.find_root().command, {}, "wekaclust", "_WEKACLUST_COMPLETE").source())
+    script = completer(ctx.find_root().command, {}, "wekaclust", "_WEKACLUST_COMPLETE").source()
+    write_output(script)
 
 
 def scheme_names(incomplete: str) -> list[CompletionItem]:
+    """The clusterers' short names or, once a dot is typed, their full names."""
     names = list(registry.SCHEMES[registry.CLUSTERER])
-    return _starting_with(incomplete, names if "." in incomplete else map(registry.short_name, names))
+    if "." not in incomplete:
+        names = [registry.short_name(name) for name in names]
+    return _starting_with(incomplete, names)
 
 
 def scheme_words(ctx: click.Context, parameter: click.Parameter | None, incomplete: str) -> list[CompletionItem]:
@@ -40,14 +44,16 @@ def scheme_words(ctx: click.Context, parameter: click.Parameter | None, incomple
     if not words:
         return scheme_names(incomplete)
     options = _options_in_force(words)
-    if (last := options.get(words[-1])) and last.placeholder:
+    last = options.get(words[-1])
+    if last and last.placeholder:
         return _starting_with(incomplete, last.completions())
-    given = list(takewhile(lambda word: word != "--", reversed(words)))
+    given = list(takewhile(lambda word: word != "--", reversed(words)))  # the innermost scheme's words
     unused = (option for flag, option in options.items() if option.repeatable or flag not in given)
     return [CompletionItem(option.flag, help=option.summary) for option in unused if option.flag.startswith(incomplete)]
 
 
 def _options_in_force(words: Sequence[str]) -> dict[str, Option]:
+    """By flag, the options that may follow these words: after `--`, those of the wrapped scheme."""
     from wekaclust.scheme.base import options_of
 
     try:

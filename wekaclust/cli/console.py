@@ -29,8 +29,9 @@ _captured: ContextVar[Captured | None] = ContextVar("captured", default=None)
 
 @contextmanager
 def capturing() -> Iterator[Captured]:
-    """Keep what this thread would print."""
-    token = _captured.set(captured := Captured([], []))
+    """Collect what this thread would print, so that a batch can print its lines' output in order."""
+    captured = Captured([], [])
+    token = _captured.set(captured)
     try:
         yield captured
     finally:
@@ -38,33 +39,36 @@ def capturing() -> Iterator[Captured]:
 
 
 def write_output(text: str | Iterable[bytes], path: str | None = None) -> None:
-    """To the file or, without one, to standard output."""
+    """Write to the file or, without one, to standard output."""
     pieces = [text.encode("utf-8", "backslashreplace")] if isinstance(text, str) else text
     with writing(STANDARD_STREAM if path is None else path) as file:
         file.writelines(pieces)
 
 
 def write_styled(text: str, path: str | None = None) -> None:
-    """Text with our own colours, whose other parts the caller has made `harmless`."""
+    """Write text whose colour codes may reach a terminal. The caller must `escape_controls` in the user's data."""
     if path is None and is_terminal_output():
         _send(text.encode("utf-8", "backslashreplace"))
     else:
         write_output(text, path)
 
 
-def harmless(text: str) -> str:
-    """With the control codes that a terminal would obey spelled out. Labels and names can hold anything."""
+def escape_controls(text: str) -> str:
+    """Spell out the control codes that a terminal would obey, since a file's labels and names can hold anything."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda code: f"\\x{ord(code[0]):02x}", text)
 
 
 class _StandardOutput(io.RawIOBase):
+    """Standard output as a binary file, which escapes control codes on a terminal and respects `capturing`."""
+
     def writable(self) -> bool:
         return True
 
     def write(self, content: Any) -> int:
         size = len(content)
         if sys.stdout.isatty():
-            content = harmless(str(content, "utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+            text = str(content, "utf-8", "surrogateescape")
+            content = escape_controls(text).encode("utf-8", "surrogateescape")
         if captured := _captured.get():
             captured.output.append(bytes(content))
         else:
@@ -77,7 +81,8 @@ def open_standard_output() -> Any:
 
 
 def _send(content: bytes) -> None:
-    if sys.stdout.isatty() or not sys.stdout.seekable():  # what goes to a file cannot run into the bars
+    # Output to a terminal, or to a pipe that may end on one, would be drawn over by the progress bars.
+    if sys.stdout.isatty() or not sys.stdout.seekable():
         _clear_bars()
     with failures_writing("standard output"):
         try:
@@ -107,7 +112,8 @@ def write_error(text: str) -> None:
         return
     _clear_bars()
     with suppress(OSError):
-        text = harmless(text) if sys.stderr.isatty() else text
+        if sys.stderr.isatty():
+            text = escape_controls(text)
         sys.stderr.buffer.write(text.encode("utf-8", "backslashreplace"))
         sys.stderr.buffer.flush()
 

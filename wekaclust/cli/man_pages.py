@@ -13,7 +13,7 @@ from wekaclust.cli.app import COMMANDS, app
 from wekaclust.cli.java import clusterers, converters, filters
 from wekaclust.scheme import registry
 
-Section = tuple[str, str | Sequence[tuple[str, str]]]
+Section = tuple[str, str | Sequence[tuple[str, str]]]  # a heading, with paragraphs or with terms and their meanings
 
 _EXIT_STATUS = (
     ("0", "Done."),
@@ -21,6 +21,7 @@ _EXIT_STATUS = (
     ("2", "Bad options or bad input. Standard error has the cause, and standard output is empty."),
     ("130, 141", "Interrupted; standard output was closed."),
 )
+_SEE_ALSO: Section = ("SEE ALSO", "wekaclust(1), wekaclust-run(1)")
 _ENVIRONMENT = (
     ("WEKACLUST_THREADS", "How many threads to use. The default is one for each core. Results do not depend on it."),
     ("WEKACLUST_CACHE", "The folder for compiled code. The default is the user's cache folder."),
@@ -30,33 +31,48 @@ _ENVIRONMENT = (
 def man_pages() -> dict[str, str]:
     """Each page's text by its file name."""
     root = click.Context(app, info_name="wekaclust", **app.context_settings)
-    commands = {name: command for name in COMMANDS if (command := app.get_command(root, name))}
-    overview: list[Section] = [("COMMANDS", [(name, each.get_short_help_str(100)) for name, each in commands.items()])]
-    for kind, names in registry.SCHEMES.items():
-        overview.append(
-            (f"{kind.upper()}S", [(registry.short_name(name), scheme_help.summary(name)) for name in names])
-        )
-    overview += [("ENVIRONMENT", _ENVIRONMENT), ("EXIT STATUS", _EXIT_STATUS)]
-    overview.append(
-        ("SEE ALSO", "Each command and scheme has a page: wekaclust-run(1), wekaclust-SimpleKMeans(1), ...")
-    )
-    pages = [_command_page(root, overview)]
-    back: list[Section] = [("SEE ALSO", "wekaclust(1), wekaclust-run(1)")]
-    java: list[Section] = [
-        ("OPTIONS OF CLUSTERERS", scheme_help.rows_of(clusterers.OPTIONS)),
-        ("OPTIONS OF FILTERS", scheme_help.rows_of(filters.OPTIONS)),
-        *((f"OPTIONS OF {name}", scheme_help.rows_of(options)) for name, options in converters.OPTIONS.items()),
-    ]
+    commands = {}
+    for name in COMMANDS:
+        command = app.get_command(root, name)
+        assert command
+        commands[name] = command
+    pages = [_command_page(root, _overview(commands))]
     for name, command in commands.items():
-        pages.append(_command_page(click.Context(command, root, name), java + back if name == "java" else back))
-    for name in registry.KINDS:
-        sections: list[Section] = [
-            ("SYNOPSIS", f"wekaclust {scheme_help.usage(name)}"),
-            ("DESCRIPTION", f"{scheme_help.description(name)}\n\nIts full name is {name}."),
-            ("OPTIONS", scheme_help.option_rows(name)),
-        ]
-        pages.append(_page(f"wekaclust-{registry.short_name(name)}", scheme_help.summary(name), sections + back))
+        more = _java_sections() if name == "java" else []
+        pages.append(_command_page(click.Context(command, root, name), [*more, _SEE_ALSO]))
+    pages += [_scheme_page(name) for name in registry.KINDS]
     return dict(pages)
+
+
+def _overview(commands: dict[str, click.Command]) -> list[Section]:
+    """The sections that only wekaclust(1) has."""
+    command_rows = [(name, command.get_short_help_str(100)) for name, command in commands.items()]
+    sections: list[Section] = [("COMMANDS", command_rows)]
+    for kind, names in registry.SCHEMES.items():
+        scheme_rows = [(registry.short_name(name), scheme_help.summary(name)) for name in names]
+        sections.append((f"{kind.upper()}S", scheme_rows))
+    return [
+        *sections,
+        ("ENVIRONMENT", _ENVIRONMENT),
+        ("EXIT STATUS", _EXIT_STATUS),
+        ("SEE ALSO", "Each command and scheme has a page: wekaclust-run(1), wekaclust-SimpleKMeans(1), ..."),
+    ]
+
+
+def _java_sections() -> list[Section]:
+    """The general options of the main classes, which click does not know of."""
+    options_by_owner = {"CLUSTERERS": clusterers.OPTIONS, "FILTERS": filters.OPTIONS, **converters.OPTIONS}
+    return [(f"OPTIONS OF {owner}", scheme_help.rows_of(options)) for owner, options in options_by_owner.items()]
+
+
+def _scheme_page(name: str) -> tuple[str, str]:
+    sections: list[Section] = [
+        ("SYNOPSIS", f"wekaclust {scheme_help.usage(name)}"),
+        ("DESCRIPTION", f"{scheme_help.description(name)}\n\nIts full name is {name}."),
+        ("OPTIONS", scheme_help.option_rows(name)),
+        _SEE_ALSO,
+    ]
+    return _page(f"wekaclust-{registry.short_name(name)}", scheme_help.summary(name), sections)
 
 
 def _command_page(context: click.Context, more: list[Section]) -> tuple[str, str]:
@@ -71,10 +87,12 @@ def _command_page(context: click.Context, more: list[Section]) -> tuple[str, str
 
 
 def _page(name: str, summary: str, sections: list[Section]) -> tuple[str, str]:
+    """A page's file name, and its text in roff."""
     lines = [f'.TH "{name.upper()}" 1 "" "wekaclust {__version__}" "User Commands"', ".SH NAME"]
     lines.append(f"{_escaped(name)} \\- {_escaped(summary)}")
     for heading, content in sections:
-        lines += [f".SH {heading}"] * bool(content)
+        if content:
+            lines.append(f".SH {heading}")
         if isinstance(content, str):
             lines.append("\n.PP\n".join(map(_paragraph, content.split("\n\n"))))
         else:
@@ -83,11 +101,14 @@ def _page(name: str, summary: str, sections: list[Section]) -> tuple[str, str]:
 
 
 def _paragraph(text: str) -> str:
-    """As in click's help, one that starts with a backspace is not refilled."""
-    return f".nf\n{_escaped(text[2:])}\n.fi" if text.startswith("\b\n") else _escaped(text)
+    """As in click's help, a paragraph that starts with a backspace keeps its line breaks."""
+    if text.startswith("\b\n"):
+        return f".nf\n{_escaped(text[2:])}\n.fi"
+    return _escaped(text)
 
 
 def _escaped(text: str) -> str:
+    """Keep roff from restyling hyphens and quotes, and from taking a line that starts with a dot for a request."""
     text = text.replace("\\", r"\e").replace("-", r"\-").replace("'", r"\(aq").replace("`", r"\(ga")
     return "\n".join(rf"\&{line}" if line.startswith(".") else line for line in text.split("\n"))
 

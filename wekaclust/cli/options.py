@@ -12,6 +12,8 @@ FILE = click.Path(readable=False)
 
 
 def options(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several of click's decorators as one. Help lists the options in this order."""
+
     def apply(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -25,7 +27,7 @@ train_option = click.option(
     "--train",
     metavar="FILE",
     type=FILE,
-    help="ARFF, CSV (also gzipped), Excel, Parquet or a folder; - is standard input.",
+    help="The data: ARFF, CSV (also gzipped), Excel, Parquet or a folder; - is standard input.",
 )
 class_option = click.option(
     "-c",
@@ -35,7 +37,10 @@ class_option = click.option(
     help="Compare the clusters with this attribute: a name, a number from 1, first or last.",
 )
 ignore_option = click.option(
-    "--ignore", metavar="ATTRS", multiple=True, help="Leave out these: names or a range such as 1,3-last. Repeatable."
+    "--ignore",
+    metavar="ATTRS",
+    multiple=True,
+    help="Do not cluster on these attributes, such as an id: names or a range such as 1,3-last. Repeatable.",
 )
 save_option = click.option(
     "--save",
@@ -45,30 +50,41 @@ save_option = click.option(
 )
 json_option = click.option("--json", is_flag=True, help="Print one JSON document in place of the text.")
 output_option = click.option(
-    "--output", metavar="FILE", type=FILE, help="Write the report there, not to standard output."
+    "--output", metavar="FILE", type=FILE, help="Write the report to this file, not to standard output."
 )
 spark_options = options(
     click.option("--spark", metavar="MASTER", help="Run on Apache Spark, such as 'local[*]' or spark://HOST:7077."),
     click.option(
-        "--partitions", metavar="COUNT", type=click.IntRange(1, 100_000), help="For --spark; by the size by default."
+        "--partitions",
+        metavar="COUNT",
+        type=click.IntRange(1, 100_000),
+        help="With --spark, cut the data into this many parts. By default, its size and the cores decide.",
     ),
 )
 reading_options = options(
     click.option(
         "--nominal", metavar="ATTRS", multiple=True, help="Read these columns as labels although they hold numbers."
     ),
-    click.option("--encoding", metavar="NAME", default="utf-8", help="Of the input files. UTF-8 by default."),
     click.option(
-        "--separator", metavar="CHAR", help="Of CSV files: a character, tab or space. Found from the file by default."
-    ),
-    click.option("--decimal", metavar="MARK", help="The decimal mark of CSV files, . or , where it is in doubt."),
-    click.option(
-        "--header/--no-header", default=None, help="Whether a CSV file's first row holds names, where it is in doubt."
+        "--encoding", metavar="NAME", default="utf-8", help="The text encoding of the input files. UTF-8 by default."
     ),
     click.option(
-        "--missing", metavar="TEXT", multiple=True, help="More text that marks a missing value in CSV. Repeatable."
+        "--separator",
+        metavar="CHAR",
+        help="What separates a CSV file's cells: a character, tab or space. Found from the file by default.",
     ),
-    click.option("--sheet", metavar="NAME", help="Of a workbook; the first with data by default."),
+    click.option(
+        "--decimal",
+        metavar="MARK",
+        help="A CSV file's decimal mark, . or , for when numbers such as 1,200 leave doubt.",
+    ),
+    click.option(
+        "--header/--no-header", default=None, help="Whether a CSV file's first row holds names, if it is guessed wrong."
+    ),
+    click.option(
+        "--missing", metavar="TEXT", multiple=True, help="Also read this text in CSV as a missing value. Repeatable."
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook; the first with data by default."),
     click.option("--all-rows", is_flag=True, help="Keep rows that look like totals, units or footnotes."),
 )
 

@@ -13,23 +13,27 @@ from wekaclust.report.plots import check_plot_path, save_plot
 from wekaclust.report.plots.columns import Table
 from wekaclust.report.plots.kinds import KINDS, Choices, drawing
 
+_LARGEST_DRAWN = 1e150
+
 
 class _PlotCommand(SchemeCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own, words = self._separate(ctx, iter(args))
-        if set(own) & set(ctx.help_option_names) and words and words[0].lower() in KINDS:
-            args = [*own, *words[1:]]  # the kind is no scheme to explain
+        if self._asks_for_help(ctx, own) and words and words[0].lower() in KINDS:
+            args = [*own, *words[1:]]  # or the kind of plot would be looked up as a scheme
         return super().parse_args(ctx, args)
 
 
 class _Range(click.FloatRange):
-    """click's own lets NaN through."""
+    """A range that also refuses NaN and huge numbers, which click's own lets through."""
 
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
-        return number if abs(number) < 1e150 else self.fail(f"{value} is not a number that can be drawn.", param, ctx)
+        if not abs(number) < _LARGEST_DRAWN:
+            self.fail(f"{value} is not a number that can be drawn.", param, ctx)
+        return number
 
 
 @click.command("plot", cls=_PlotCommand, short_help="Draw the clusters, or the data itself, as PNG, SVG or PDF.")
@@ -38,21 +42,27 @@ class _Range(click.FloatRange):
 @click.option("--output", metavar="FILE", type=shared.FILE, help="Where to write the plot: .png, .svg or .pdf.")
 @click.option("--x", metavar="ATTR", help="scatter, distribution: the horizontal axis. Also `cluster` or `row`.")
 @click.option("--y", metavar="ATTR", help="scatter: the vertical axis.")
-@click.option("--color", "--colour", "colour", metavar="ATTR", help="scatter, matrix: the cluster by default.")
+@click.option(
+    "--color", "--colour", "colour", metavar="ATTR", help="scatter, matrix: colour by this attribute, not by cluster."
+)
 @click.option(
     "--attributes",
     "--attribute",
     "attributes",
     metavar="ATTRS",
     multiple=True,
-    help="matrix, means, distribution: names or a range such as 1,3-last. Repeatable.",
+    help="matrix, means, distribution: draw only these; names or a range such as 1,3-last. Repeatable.",
 )
-@click.option("--jitter", metavar="AMOUNT", type=_Range(0, 1), help="scatter, matrix: move the points at random.")
+@click.option(
+    "--jitter", metavar="AMOUNT", type=_Range(0, 1), help="scatter, matrix: shift points at random to show overlaps."
+)
 @click.option("--point-size", metavar="POINTS", type=_Range(0.1, 50), help="scatter, matrix: a point's diameter.")
 @click.option("--sample", metavar="ROWS", type=click.IntRange(1), help="scatter, matrix: draw only so many rows.")
 @click.option("--label", metavar="ATTR", help="tree: the attribute that names the leaves.")
 @click.option("--leaves", metavar="COUNT", type=click.IntRange(2, 1000), help="tree: the most to draw; 50 by default.")
-@click.option("--threshold", metavar="DISTANCE", type=_Range(0), help="reachability: the line; -cut by default.")
+@click.option(
+    "--threshold", metavar="DISTANCE", type=_Range(0), help="reachability: draw a line at this height; -cut by default."
+)
 @click.option("--original-units", is_flag=True, help="means: do not scale each attribute to its range.")
 @data_options
 def command(kind: str, words: tuple[str, ...], output: str | None, **given: Any) -> None:
@@ -81,13 +91,15 @@ def command(kind: str, words: tuple[str, ...], output: str | None, **given: Any)
     check_plot_path(output)
     if words:
         scheme = command.parse_scheme(words)
-        table = Table.of_run(Request.load(given, scheme, [output]).run(scheme))
+        request = Request.load(given, scheme, [output])
+        table = Table.of_run(request.run(scheme))
     else:
         table, choices = _plain_data(kind, choices, given, output)
     save_plot(drawing(kind, table, choices), output)
 
 
 def _check_choices(kind: str, choices: Choices) -> None:
+    """Refuse an option that this kind of plot would ignore."""
     for name, value, default in zip(Choices._fields, choices, Choices(), strict=True):
         if value != default and name not in KINDS[kind].choices:
             kinds = " and ".join(other for other, each in KINDS.items() if name in each.choices)
@@ -95,7 +107,7 @@ def _check_choices(kind: str, choices: Choices) -> None:
 
 
 def _plain_data(kind: str, choices: Choices, given: dict[str, Any], output: str) -> tuple[Table, Choices]:
-    """Here -c chooses the colour, as the class does in the Explorer."""
+    """What to draw when no scheme is given. Then -c chooses the colour, as the class does in the Explorer."""
     if KINDS[kind].needs:
         raise OptionError(f"plot {kind} needs a scheme after its name. Only scatter and matrix show the data itself.")
     if given["test"] is not None or given["split"] is not None:
@@ -104,5 +116,5 @@ def _plain_data(kind: str, choices: Choices, given: dict[str, Any], output: str)
     table = Table.of_data(request.data, request.ignore)
     if request.class_attribute is None or choices.colour is not None:
         return table, choices
-    name = table.rows.names[find_column(request.class_attribute, table.rows.names, "-c")]
-    return table, choices._replace(colour=name)
+    column = find_column(request.class_attribute, table.rows.names, "-c")
+    return table, choices._replace(colour=table.rows.names[column])

@@ -13,8 +13,12 @@ _MOST_BARS = 3
 
 
 class _Activity:
+    """One bar. Without a total, it only shows that work goes on."""
+
     def __init__(self, label: str, total: int | None) -> None:
-        self.label, self.total, self.done = label, total, 0
+        self.label = label
+        self.total = total
+        self.done = 0
 
 
 class ProgressBars:
@@ -25,14 +29,16 @@ class ProgressBars:
         self._painter.start()
 
     def track(self, steps: Iterable[T], label: str) -> Iterator[T]:
-        with self.stage(label, len(steps) if isinstance(steps, Sized) else None) as activity:
+        total = len(steps) if isinstance(steps, Sized) else None
+        with self.stage(label, total) as activity:
             for step in steps:
                 yield step
                 activity.done += 1
 
     @contextmanager
     def stage(self, label: str, total: int | None = None) -> Iterator[_Activity]:
-        self._activities.append(activity := _Activity(label, total))
+        activity = _Activity(label, total)
+        self._activities.append(activity)
         try:
             yield activity
         finally:
@@ -69,5 +75,6 @@ class ProgressBars:
         table = Table.grid(padding=(0, 1))
         for activity in self._activities[:_MOST_BARS] or [_Activity("Working", None)]:
             count = "" if activity.total is None else f"{activity.done}/{activity.total}"
-            table.add_row(Text(activity.label.ljust(24)), ProgressBar(activity.total, activity.done, width=30), count)
+            bar = ProgressBar(activity.total, activity.done, width=30)
+            table.add_row(Text(activity.label.ljust(24)), bar, count)
         return table

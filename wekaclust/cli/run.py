@@ -27,6 +27,7 @@ def command(words: tuple[str, ...], **given: Any) -> None:
       wekaclust EM -N 2 -t customers.csv --ignore id --save clusters.csv
     """
     scheme = command.parse_scheme(words)
-    results = Results(Request.load(given, scheme, output_paths(given)).run(scheme), given)
+    request = Request.load(given, scheme, output_paths(given))
+    results = Results(request.run(scheme), given)
     results.write_files()
     write_report(results.document() if given["json"] else results.text(), given)

@@ -1,6 +1,6 @@
 """A command that takes a scheme's words among its own options."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import click
@@ -16,22 +16,26 @@ class SchemeCommand(click.Command):
     """click would read `-init 1` as `-ini -t 1` and drop `--`, so it only sees exact matches of its own options."""
 
     def flags(self, ctx: click.Context) -> dict[str, click.Option]:
-        return {
-            flag: each
-            for each in self.get_params(ctx)
-            if isinstance(each, click.Option)
-            for flag in (*each.opts, *each.secondary_opts)
-        }
+        """The command's own options, by each of their flags."""
+        by_flag = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option):
+                for flag in (*parameter.opts, *parameter.secondary_opts):
+                    by_flag[flag] = parameter
+        return by_flag
 
     def parse_scheme(self, words: Sequence[str]) -> Any:
-        return parse_scheme(words, registry.CLUSTERER, list(self.flags(click.get_current_context())))
+        own_flags = list(self.flags(click.get_current_context()))
+        return parse_scheme(words, registry.CLUSTERER, own_flags)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own, words = self._separate(ctx, iter(args))
-        if not ctx.resilient_parsing and words and set(own) & set(ctx.help_option_names):
+        if not ctx.resilient_parsing and words and self._asks_for_help(ctx, own):
             from wekaclust.cli.scheme_help import scheme_help
 
-            write_output(scheme_help(registry.resolve(next(iter(split_words(words[0])), ""))))
+            first = split_words(words[0])
+            name = registry.resolve(first[0] if first else "")
+            write_output(scheme_help(name))
             ctx.exit()
         return super().parse_args(ctx, [*own, "--", *words])
 
@@ -40,30 +44,48 @@ class SchemeCommand(click.Command):
 
         return scheme_words(ctx, None, incomplete) + super().shell_complete(ctx, incomplete)
 
+    def _asks_for_help(self, ctx: click.Context, own: list[str]) -> bool:
+        return any(word in ctx.help_option_names for word in own)
+
     def _separate(self, ctx: click.Context, args: Iterator[str]) -> tuple[list[str], list[str]]:
-        flags, given = self.flags(ctx), set()
+        """The command's own options with their values, and the scheme's words."""
+        flags = self.flags(ctx)
+        is_strict = not ctx.resilient_parsing  # a line that the shell is completing may be unfinished
+        given = set()
         own: list[str] = []
         words: list[str] = []
         for word in args:
-            flag, equals, value = word.partition("=") if word.startswith("--") else (word, "", "")
-            if (option := flags.get(flag)) is None:
+            flag = word.partition("=")[0] if word.startswith("--") else word
+            option = flags.get(flag)
+            if option is None:
                 words.append(word)
-            elif option.is_flag:
+                continue
+            if option.is_flag:
                 own.append(word)
-            elif equals or ((value := next(args, flag)) not in flags):
-                if option.name in given and not option.multiple and not ctx.resilient_parsing:
-                    raise OptionError(f"{flag} is given twice.")
-                given.add(option.name)
-                own += [
-                    option.opts[-1],
-                    value,
-                ]  # the long form, since click imports difflib to reject a short one as long
-            elif not ctx.resilient_parsing:
-                raise OptionError(f"{flag} needs a value: {option.metavar}.")
+                continue
+            value = _value_of(flag, word, args, flags)
+            if value is None:
+                if is_strict:
+                    raise OptionError(f"{flag} needs a value: {option.metavar}.")
+                continue
+            if is_strict and option.name in given and not option.multiple:
+                raise OptionError(f"{flag} is given twice.")
+            given.add(option.name)
+            # The long form is faster: click first tries a short flag as a long one, and imports difflib to reject it.
+            own += [option.opts[-1], value]
         return own, words
 
 
+def _value_of(flag: str, word: str, following: Iterator[str], flags: Container[str]) -> str | None:
+    """The value in `--flag=value`, or else the next word. None if there is no next word, or it is one of `flags`."""
+    if word != flag:
+        return word.removeprefix(f"{flag}=")
+    value = next(following, None)
+    return None if value in flags else value
+
+
 def complete_words(ctx: click.Context, parameter: click.Parameter, incomplete: str) -> list[Any]:
+    """`scheme_words`, imported only when a shell asks for completions."""
     from wekaclust.cli.completion import scheme_words
 
     return scheme_words(ctx, parameter, incomplete)

@@ -36,6 +36,7 @@ def option_rows(name: str) -> list[tuple[str, str]]:
 
 
 def rows_of(options: Iterable[Option]) -> list[tuple[str, str]]:
+    """Each option as it is typed, and its explanation."""
     return [(f"{option.flag} {option.placeholder}".rstrip(), _explained(option)) for option in options]
 
 
@@ -50,8 +51,8 @@ def java_help(name: str, general: Iterable[Option]) -> str:
 
 
 def converter_help(name: str, summary: str, options: Iterable[Option]) -> str:
-    line = f"java weka.core.converters.{name} {'FILE ' * name.endswith('Loader')}[OPTIONS]"
-    return _page(line, summary, {"Options": rows_of(options)})
+    arguments = "FILE [OPTIONS]" if name.endswith("Loader") else "[OPTIONS]"
+    return _page(f"java weka.core.converters.{name} {arguments}", summary, {"Options": rows_of(options)})
 
 
 def _page(usage_line: str, text: str, sections: dict[str, list[tuple[str, str]]]) -> str:
@@ -68,6 +69,7 @@ def _page(usage_line: str, text: str, sections: dict[str, list[tuple[str, str]]]
 
 
 def _explained(option: Option) -> str:
+    """The option's summary, with its choices, limits and default in brackets."""
     facts = [option.expected()] if option.choices else []
     if isinstance(option, Number) and option.bounds():
         facts.append(option.bounds().replace(" of at", " at").strip())

@@ -14,6 +14,7 @@ from wekaclust.analysis.variables import (
 from wekaclust.cli import options as shared
 from wekaclust.cli.console import write_json, write_output
 from wekaclust.cli.request import Request
+from wekaclust.data.dataset import Dataset
 from wekaclust.data.ranges import find_columns
 from wekaclust.errors import OptionError
 from wekaclust.report.plots import check_plot_path, save_plot
@@ -32,7 +33,7 @@ _MOST_LEAVES_DRAWN = 200
     "--similarity",
     metavar="LEVEL",
     type=float,
-    help=f"Stop before the first merge below this; {USUAL_SIMILARITY} by default.",
+    help=f"Merge groups only while they are at least this similar; {USUAL_SIMILARITY} by default.",
 )
 @click.option(
     "-L",
@@ -40,7 +41,10 @@ _MOST_LEAVES_DRAWN = 200
     metavar="NAME",
     type=click.Choice(LINKS, case_sensitive=False),
     default=COMPONENT,
-    help=f"{COMPONENT} by default, or a linkage of AGNES on 1 - similarity: {', '.join(LINKS[1:])}.",
+    help=(
+        f"How two groups are compared: {COMPONENT} (the default), "
+        f"or a linkage of AGNES on 1 - similarity: {', '.join(LINKS[1:])}."
+    ),
 )
 @click.option("--signed", is_flag=True, help="Keep the correlations' signs, so that opposites are far apart.")
 @click.option("--plot", metavar="FILE", type=shared.FILE, help="Draw the dendrogram: .png, .svg or .pdf.")
@@ -63,13 +67,15 @@ def command(
     """
     if groups is not None and similarity is not None:
         raise OptionError("-N and --similarity each cut the tree. Give only one.")
-    level, lowest = USUAL_SIMILARITY if similarity is None else similarity, -1 if signed else 0
+    level = USUAL_SIMILARITY if similarity is None else similarity
+    lowest = -1 if signed else 0
     if not lowest <= level <= 1:
         raise OptionError(f"--similarity must be a number from {lowest} to 1, not {level:g}.")
     if plot is not None:
         check_plot_path(plot)
     no_test = dict.fromkeys(["test", "split", "class_attribute"])
-    data = Request.load(given | no_test, None, [given["output"], plot]).data.without_index()
+    request = Request.load(given | no_test, None, [given["output"], plot])
+    data = request.data.without_index()
     columns = find_columns(given["ignore"], data.names, "--ignore")
     ignored = [data.names[column] for column in columns]
     result = cluster_variables(data.without(columns), link, signed, groups, level)
@@ -77,10 +83,22 @@ def command(
         save_plot(lambda figure: _draw(figure, result, data.relation), plot)
     if given["json"]:
         about = {"relation": data.relation, "instances": len(data), "ignored": ignored}
-        return write_json(about | result.parameters(), given["output"])
-    lines = ["=== Variable clustering ===", "", f"Relation:     {data.relation}", f"Instances:    {len(data)}"]
-    lines += [f"Attributes:   {len(data.attributes)}", *[f"Ignored:      {', '.join(ignored)}"] * bool(ignored)]
-    return write_output("\n".join([*lines, "", describe(result)]), given["output"])
+        write_json(about | result.parameters(), given["output"])
+    else:
+        write_output(_report(data, ignored, result), given["output"])
+
+
+def _report(data: Dataset, ignored: list[str], result: VariableClusters) -> str:
+    lines = [
+        "=== Variable clustering ===",
+        "",
+        f"Relation:     {data.relation}",
+        f"Instances:    {len(data)}",
+        f"Attributes:   {len(data.attributes)}",
+    ]
+    if ignored:
+        lines.append(f"Ignored:      {', '.join(ignored)}")
+    return "\n".join([*lines, "", describe(result)])
 
 
 def _draw(figure: "Figure", result: VariableClusters, relation: str) -> None:

@@ -25,10 +25,15 @@ from wekaclust.verify.verdict import DIFFERS, Verdict, unchecked, verify
 @click.argument("transcripts", nargs=-1, required=True, type=shared.FILE, metavar="TRANSCRIPT...")
 @click.option("--scheme", metavar="STRING", help="The scheme and its options, for a paste without a Scheme line.")
 @data_options
-@click.option("--fold-seed", metavar="INT", type=int, default=1, help="Weka's -s, for a cross-validated likelihood.")
+@click.option(
+    "--fold-seed", metavar="INT", type=int, default=1, help="The seed that Weka's -s gave a cross-validated likelihood."
+)
 @click.option("--exact", is_flag=True, help="Compare bytes: only the times may differ.")
 @click.option(
-    "--tolerance", metavar="REAL", type=float, help="Let figures differ by this much, or by this share if above 1."
+    "--tolerance",
+    metavar="REAL",
+    type=float,
+    help="Let a figure differ by this much or, if the figure is above 1, by this share of it.",
 )
 @shared.json_option
 @shared.output_option
@@ -50,24 +55,41 @@ def command(transcripts: tuple[str, ...], **given: Any) -> int:
     supplied = Given(
         request.data, request.test, request.split, request.class_attribute, request.ignore, scheme, given["fold_seed"]
     )
-    verdicts = [each for path in track(transcripts, "Transcripts") for each in _verdicts(path, supplied, given)]
+    verdicts: list[Verdict] = []
+    for path in track(transcripts, "Transcripts"):
+        verdicts += _verdicts(path, supplied, given)
     failed = [verdict for verdict in verdicts if verdict.error]
+    # A single run that cannot be checked has nothing to report but its error.
     if len(verdicts) > 1 or not failed:
-        if given["json"]:
-            write_json(verdicts_document(verdicts), given["output"])
-        else:
-            in_colour = given["output"] is None and is_terminal_output() and not os.environ.get("NO_COLOR")
-            write_styled(verdicts_text(verdicts, in_colour), given["output"])
+        _write_verdicts(verdicts, given)
     if failed:
-        count = f"{len(failed)} of {len(verdicts)} runs could not be checked. " if len(verdicts) > 1 else ""
-        title, error = failed[0].title, failed[0].error
-        is_named = f" {title}:" in error or error.startswith(f"{title},")
-        raise DataError(printable(count + (error if is_named else f"{title}: {error}")))
-    return int(any(verdict.status == DIFFERS for verdict in verdicts))
+        raise DataError(_failure_message(failed, len(verdicts)))
+    return 1 if any(verdict.status == DIFFERS for verdict in verdicts) else 0
+
+
+def _write_verdicts(verdicts: list[Verdict], given: dict[str, Any]) -> None:
+    if given["json"]:
+        write_json(verdicts_document(verdicts), given["output"])
+    else:
+        in_colour = given["output"] is None and is_terminal_output() and not os.environ.get("NO_COLOR")
+        write_styled(verdicts_text(verdicts, in_colour), given["output"])
+
+
+def _failure_message(failed: list[Verdict], run_count: int) -> str:
+    """Why the first of these runs could not be checked, and how many there are."""
+    title = failed[0].title
+    message = failed[0].error
+    names_the_run = f" {title}:" in message or message.startswith(f"{title},")
+    if not names_the_run:
+        message = f"{title}: {message}"
+    if run_count > 1:
+        message = f"{len(failed)} of {run_count} runs could not be checked. {message}"
+    return printable(message)
 
 
 def _check(transcripts: tuple[str, ...], given: dict[str, Any]) -> None:
-    if (tolerance := given["tolerance"]) is not None:
+    tolerance = given["tolerance"]
+    if tolerance is not None:
         if given["exact"]:
             raise OptionError("--exact and --tolerance contradict each other. Choose one.")
         if not 0 <= tolerance < math.inf:
@@ -80,6 +102,7 @@ def _check(transcripts: tuple[str, ...], given: dict[str, Any]) -> None:
 
 
 def _verdicts(path: str, supplied: Given, given: dict[str, Any]) -> Iterator[Verdict]:
+    """A verdict for each run in one transcript. A file that cannot be read gets one too, so that the others go on."""
     name = input_name(path)
     try:
         text = paste_text(load(path, "utf-8"), supplied.data, given["encoding"])
