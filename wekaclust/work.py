@@ -40,15 +40,19 @@ def calls(count: int, operations_each: int, label: str, fewest: int = 1) -> Iter
     return track(spans(count, call_size(operations_each, fewest)), label)
 
 
+def core_spans(items: int | slice, operations_each: int) -> list[slice]:
+    """Cut the items into a span for each core worth using."""
+    whole = slice(0, items) if isinstance(items, int) else items
+    count = whole.stop - whole.start
+    return [slice(whole.start + start, whole.start + stop) for start, stop in shares(count, count * operations_each)]
+
+
 def share_out(items: int | slice, operations_each: int, task_for: Callable[[slice], Callable[[], T]]) -> list[T]:
-    """Cut the items into a span for each core worth using, and run each span's task. The results are in order.
+    """Run the task of each core's span. The results are in order.
 
     The tasks are made on this thread, so any compiling happens before the others start.
     """
-    whole = slice(0, items) if isinstance(items, int) else items
-    count = whole.stop - whole.start
-    parts = shares(count, count * operations_each)
-    return run_all([task_for(slice(whole.start + start, whole.start + stop)) for start, stop in parts])
+    return run_all([task_for(span) for span in core_spans(items, operations_each)])
 
 
 def run_shared_calls(

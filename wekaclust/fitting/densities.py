@@ -13,7 +13,8 @@ from wekaclust.filters.missing import Fills
 from wekaclust.fitting.base import UNCLUSTERED, Assignment, Model
 from wekaclust.jit import Task, as_index, exp, inline, kernel, lanes, log, where
 from wekaclust.memory import require_memory
-from wekaclust.parallel import run_all, shares
+from wekaclust.parallel import run_all
+from wekaclust.work import core_spans
 
 # A tuning of the kernel: enough rows for its vector loops, and few enough to stay in the first-level cache.
 _BLOCK_ROWS = 256
@@ -124,10 +125,8 @@ class Expectation:
         places[densities.numeric] = np.arange(len(densities.numeric))
         places[densities.nominal] = ~np.arange(len(densities.nominal))
         # The tasks are bound once, because a fit runs them many times.
-        operations = count * clusters * (width + 20)
-        self._tasks = [
-            self._task(densities, places, rows.values, start, stop) for start, stop in shares(count, operations)
-        ]
+        spans = core_spans(count, clusters * (width + 20))
+        self._tasks = [self._task(densities, places, rows.values, span.start, span.stop) for span in spans]
 
     def _task(self, densities: Densities, places: Ints, values: Floats, start: int, stop: int) -> Task:
         width = len(places)

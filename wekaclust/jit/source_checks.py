@@ -17,8 +17,6 @@ from wekaclust.jit import lanewise
 from wekaclust.jit.fingerprint import closure_values, is_covered
 from wekaclust.jit.inlining import is_inline
 
-# The kernel here updates cells through cluster ids, which never repeat, but does not say so with `distinct`.
-_MODULES_WITH_DISTINCT_INDICES = ("wekaclust.linkage.pair_table",)
 _UNKNOWN = object()  # the value of an expression that depends on a local variable
 
 
@@ -30,8 +28,7 @@ def check_kernel(function: Callable[..., Any]) -> None:
         for callee in _check_outer_values(source):
             if callee not in functions:
                 functions.append(callee)
-        if each.__module__ not in _MODULES_WITH_DISTINCT_INDICES:
-            _check_lane_loops(source)
+        _check_lane_loops(source)
 
 
 class _Source:

@@ -9,7 +9,7 @@ from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import Dataset
 from wekaclust.geometry.pairs import fill_condensed, pair_count, pair_offsets
 from wekaclust.geometry.space import Space
-from wekaclust.jit import kernel, lanes, prefetch, unsigned, where
+from wekaclust.jit import distinct, kernel, lanes, prefetch, unsigned, where
 
 _READ, _TAKE, _WRITE = range(3)
 _ACTION, _CLUSTER, _OTHER_COUNT, _LOWER_COUNT = range(4)  # the fields of a request
@@ -134,15 +134,15 @@ def _move(cells: Floats, offsets: Ints, lower_bounds: Floats, transfer: _Transfe
         for r in lanes(lower_count):
             prefetch(cells, upcoming[r])
             cells[unsigned(places[r]), 0] = values[r]
-            bound = lower_bounds[unsigned(others[r])]
-            lower_bounds[unsigned(others[r])] = where(values[r] < bound, values[r], bound)
+            bound = lower_bounds[unsigned(distinct(others[r]))]
+            lower_bounds[unsigned(distinct(others[r]))] = where(values[r] < bound, values[r], bound)
         for r in lanes(higher_count):
             cells[unsigned(offset + higher[r]), 0] = higher_values[r]
     else:
         for r in lanes(lower_count):
             prefetch(cells, upcoming[r])
-            values[r] = cells[unsigned(places[r]), 0]
+            values[r] = cells[unsigned(distinct(places[r])), 0]
             if action == _TAKE:
-                cells[unsigned(places[r]), 0] = np.inf
+                cells[unsigned(distinct(places[r])), 0] = np.inf
         for r in lanes(higher_count):
             higher_values[r] = cells[unsigned(offset + higher[r]), 0]

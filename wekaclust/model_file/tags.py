@@ -154,7 +154,7 @@ RECORDS = {
     "dendrogram": Record("linkage.dendrogram:Dendrogram"),
     "densities": Record("fitting.densities:Densities"),
     "fills": Record("filters.missing:Fills"),
-    "gaussian candidate": Record("clusterers.gaussian.scheme:Trial"),
+    "gaussian candidate": Record("clusterers.gaussian.scheme:Candidate"),
     "gaussian parameters": Record("clusterers.gaussian.steps:Parameters"),
     "grid regions": Record("fitting.grid:Regions"),
     "notation": Record("data.dataset:Notation"),

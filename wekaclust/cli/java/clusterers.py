@@ -11,7 +11,7 @@ from wekaclust.errors import OptionError
 from wekaclust.evaluation.command_line import Trained, cross_validated_likelihood, train
 from wekaclust.evaluation.evaluation import evaluate
 from wekaclust.evaluation.identifiers import note_identifiers
-from wekaclust.files import check_outputs
+from wekaclust.files import check_outputs, is_standard_output
 from wekaclust.fitting.base import Clusterer, Model
 from wekaclust.progress import note
 from wekaclust.report import command_line as layout
@@ -69,6 +69,8 @@ def _check(given: dict[str, Any]) -> None:
     for one, other, reason in _CLASHES:
         if given[one] is not None and given[other] is not None:
             raise OptionError(f"{one} cannot go with {other}: {reason}.")
+    if given["-d"] is not None and is_standard_output(given["-d"]):
+        raise OptionError("-d needs a file, because standard output takes the report.")
     if given["-t"] is None and given["-l"] is None:
         raise OptionError("give training data with -t FILE, before any --, or a saved model with -l FILE.")
     if given["-t"] is None and given["-T"] is None:

@@ -9,7 +9,8 @@ from wekaclust.compat.numbers import LARGEST_DOUBLE
 from wekaclust.data.dataset import Dataset
 from wekaclust.fitting.densities import Densities
 from wekaclust.jit import Task, inline, kernel, lanes, sqrt, where
-from wekaclust.parallel import run_all, shares
+from wekaclust.parallel import run_all
+from wekaclust.work import core_spans
 
 # A tuning of the kernel: every cluster reads a block's terms again, so they should stay in the first-level cache.
 _BLOCK_ROWS = 64
@@ -37,9 +38,9 @@ class Gathering:
         # The tasks are bound once, because a fit runs them many times.
         self._tasks = []
         block_count = 1 + len(rows) // _BLOCK_ROWS
-        for first_cluster, stop_cluster in shares(clusters, len(rows) * clusters * width):
+        for span in core_spans(clusters, len(rows) * width):
             terms = np.zeros((_BLOCK_ROWS, width))
-            steps = len(rows) * (stop_cluster - first_cluster) * (2 + nominal_count) + 5 * width * block_count
+            steps = len(rows) * (span.stop - span.start) * (2 + nominal_count) + 5 * width * block_count
             task = _gather.bind(
                 steps,
                 densities,
@@ -48,8 +49,8 @@ class Gathering:
                 responsibilities,
                 terms,
                 self.statistics,
-                first_cluster,
-                stop_cluster,
+                span.start,
+                span.stop,
                 pseudocount,
             )
             self._tasks.append(task)
