@@ -164,6 +164,7 @@ def test_help(name):
         (f"{C}EM -t iris.arff -p 9", "positions from 1 to 5"),
         (f"{C}EM -t iris.arff -c 1", "must be nominal"),
         (f"{C}EM -t iris.arff -c last -T iris.arff", "-c cannot go with -T"),
+        (f"{C}EM -t iris.arff -d -", "-d needs a file"),
         (f"{C}EM -t iris.arff -x 0", "at least 2"),
         (f"{C}EM -N 1 -t weather.numeric.arff -x 20", "more folds than the 14 rows"),
         (f"{C}SimpleKMeans -t iris.arff -x 5", "-x needs a density-based scheme"),
