@@ -1,4 +1,4 @@
-"""What ClassicKMeans, BisectingKMeans and the medoid schemes share: their rows, and a model made of centres."""
+"""A model that describes each cluster by a centre, and the means and errors that such models are made from."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,12 +15,13 @@ from wekaclust.progress import note
 
 
 def centre_model_fields(training: Training, centres: Floats, labels: Ints) -> dict[str, Any]:
-    """Those of every `CentreModel`. `labels` are for all the rows."""
+    """The keyword arguments that every `CentreModel` takes. `labels` covers all rows, those of weight 0 too."""
+    totals = tally(training.filled, Groups.of(labels, len(centres)))
     return {
         "attributes": training.filled.attributes,
         "cluster_count": len(centres),
         "labels": labels,
-        "clusters": Columns(centres, tally(training.filled, Groups.of(labels, len(centres))), None),
+        "clusters": Columns(centres, totals, None),
         "full_data": Columns(training.whole.centres(), training.whole, None),
         "fills": training.fills,
         "space": training.space,
@@ -29,13 +30,16 @@ def centre_model_fields(training: Training, centres: Floats, labels: Ints) -> di
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CentreModel(Model):
+    """A new row has its missing values filled, and joins the nearest centre."""
+
     clusters: Columns
     full_data: Columns
     fills: Fills
     space: Space
 
     def _score(self, data: Dataset) -> Assignment:
-        return Assignment(self.space.nearest(self.centre_values(), self.fills.apply(data)).labels)
+        filled = self.fills.apply(data)
+        return Assignment(self.space.nearest(self.centre_values(), filled).labels)
 
     def geometry(self, training: Dataset, data: Dataset) -> Geometry:
         return Geometry(self.space, self.fills.apply(data), self.centre_values())
@@ -48,19 +52,24 @@ class CentreModel(Model):
 
     def framed(self, lines: list[str], table_title: str = "Final cluster centroids") -> str:
         """The model's text: its name, these lines, and the table of centres."""
-        name, table = self.scheme.name, centroid_table(self.attributes, self.full_data, self.clusters)
+        name = self.scheme.name
+        table = centroid_table(self.attributes, self.full_data, self.clusters)
         ending = ["", "Missing values globally replaced with mean/mode", "", f"{table_title}:", table, "", ""]
         return "\n".join(["", name, "=" * len(name), "", *lines, *ending])
 
 
 def means_of(rows: Dataset, labels: Ints, count: int) -> Floats:
+    """Clusters x attributes: the weighted mean of each numeric attribute, and the mode of each nominal one."""
     return tally(rows, Groups.of(labels, count)).centres()
 
 
 def squared_error(rows: Dataset, space: Space, centres: Floats, labels: Ints) -> float:
-    return float((space.paired_distances(centres, rows, labels) ** 2 * rows.weights).sum())
+    """The weighted sum of the squared distances from the rows to their own centres."""
+    squared_distances = space.paired_distances(centres, rows, labels) ** 2
+    return float((squared_distances * rows.weights).sum())
 
 
 def note_shortfall(scheme: str, found: int, asked: int) -> None:
+    """Tell the user if there are fewer clusters than were asked for."""
     if found < asked:
         note(f"{scheme} made only {found:,} of {asked:,} clusters, because too few rows differ.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,39 +17,70 @@ from wekaclust.geometry.search import pairs_within
 from wekaclust.progress import note
 from wekaclust.scheme.options import option
 
-MOST_AXES, MOST_CELLS_PER_AXIS = 6, 100_000
+MOST_AXES = 6
+MOST_CELLS_PER_AXIS = 100_000
 _MOST_NEIGHBOURS = 50_000_000  # of all the occupied cells together
-_TOUCHING = 1.5  # a cap for the Chebyshev distance between cells
+_TOUCHING = 1.5  # a Chebyshev radius that takes in the cells that touch, at 1, and none that do not, from 2 on
 _MARGIN = 2  # cells beyond the range: one that touches it, and one for all that do not
-_OTHER_FINENESS = (1, 0.8, 0.64, 0.5, 0.4, 0.3, 0.2, 1.25, 1.6, 2)
+_MOST_KEYS = 1 << 40  # one more axis on top of so many keys still fits 64 bits
+
+# What the pilot tries: factors on the usual number of cells per axis, and levels as shares of a typical cell's value.
 _ALIKE_FINENESS = (1, 0.985, 1.015, 0.97, 1.03)
-_ROWS_FOR_STEADY_COUNTS = 50_000
+_OTHER_FINENESS = (1, 0.8, 0.64, 0.5, 0.4, 0.3, 0.2, 1.25, 1.6, 2)
 _OTHER_SHARES = (0.15, 0.35, 0.6, 0.85, 1.1, 1.4, 1.8, 2.3, 3)
+_ROWS_FOR_STEADY_COUNTS = 50_000  # from so many on, nearly equal grids agree, and one stands for them all
+
+
+class GridOptions(Protocol):
+    """The options that STING and WaveCluster share."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def cells(self) -> int:
+        """Along each axis, or 0 to choose from the data."""
+
+    @property
+    def level(self) -> float | None:
+        """The least value of a dense cell, or None to choose from the data."""
 
 
 def cells_option(flag: str = "-cells") -> int:
-    summary = "Cells along each axis, or 0 to choose them from the data."
+    summary = "Cells along each axis, or 0 to choose from the data. More see finer shapes, but may break clusters up."
     return option(flag, 0, summary, minimum=0, maximum=MOST_CELLS_PER_AXIS)
 
 
 def cells_of(points: Floats, per_axis: int) -> Ints:
-    """The top of the range belongs to the last cell."""
-    return (np.floor(np.clip(points * per_axis, -_MARGIN, per_axis + _MARGIN - 1)) - (points == 1)).astype(np.int64)
+    """Points x axes: the cell that holds each point. The top of the range belongs to the last cell."""
+    positions = np.clip(points * per_axis, -_MARGIN, per_axis + _MARGIN - 1)
+    np.floor(positions, out=positions)
+    positions -= points == 1
+    return positions.astype(np.int64)
 
 
 def occupied(cells: Ints) -> tuple[Ints, Ints]:
-    """The distinct cells in ascending order, and each given one's place among them."""
-    places, count = np.zeros(len(cells), dtype=np.int64), 1
-    for line in cells.T if len(cells) else ():
-        places, count = places * (span := int(np.ptp(line)) + 1) + (line - line.min()), count * span
-        if count > 1 << 40:
-            kinds, places = np.unique(places, return_inverse=True)
-            count = len(kinds)
-    if count <= 8 * len(cells):
-        places = (np.bincount(places) > 0).cumsum()[places] - 1
+    """The distinct cells in ascending order, and each given one's place among them.
+
+    It equals `np.unique(cells, axis=0, return_inverse=True)`, but is faster for giving each cell one integer key.
+    """
+    keys = np.zeros(len(cells), dtype=np.int64)
+    if not len(cells):
+        return cells, keys
+    key_count = 1
+    for column in cells.T:
+        extent = int(np.ptp(column)) + 1
+        keys = keys * extent + (column - column.min())
+        key_count *= extent
+        if key_count > _MOST_KEYS:
+            used_keys, keys = np.unique(keys, return_inverse=True)
+            key_count = len(used_keys)
+    if key_count <= 8 * len(cells):  # counting is then cheaper than sorting
+        is_used = np.bincount(keys) > 0
+        places = is_used.cumsum()[keys] - 1
     else:
-        places = np.unique(places, return_inverse=True)[1]
-    examples = np.zeros(places.max(initial=-1) + 1, dtype=np.int64)
+        _, places = np.unique(keys, return_inverse=True)
+    examples = np.zeros(places.max() + 1, dtype=np.int64)
     examples[places] = np.arange(len(cells))
     return cells[examples], places
 
@@ -63,6 +94,7 @@ def check_axes(scheme: str, dimensions: int) -> None:
 
 
 def would_explode(cells: Ints) -> bool:
+    """Whether these cells have too many neighbours in all to be searched."""
     return len(cells) * 3 ** cells.shape[1] > _MOST_NEIGHBOURS
 
 
@@ -77,22 +109,27 @@ class Regions(NamedTuple):
     def of(cls, cells: Ints, values: Floats) -> "Regions":
         if not len(cells):
             return cls(cells, values, np.zeros(0, dtype=np.int64))
-        labels, _ = join_within(tree_of(1.0 * cells, CHEBYSHEV), _TOUCHING, np.ones(len(cells), dtype=bool))
+        tree = tree_of(cells.astype(np.float64), CHEBYSHEV)
+        labels, _ = join_within(tree, _TOUCHING, np.ones(len(cells), dtype=bool))
         return cls(cells, values, labels)
 
     def label(self, cells: Ints) -> Ints:
-        """A cell that is not dense joins the densest that it touches, the first among equals."""
-        kinds, places = occupied(cells)
-        labels = np.full(len(kinds), UNCLUSTERED)
-        if len(self.cells):
-            falling = np.argsort(-self.values, kind="stable")
-            for pairs in pairs_within(tree_of(1.0 * self.cells[falling], CHEBYSHEV), 1.0 * kinds, _TOUCHING):
-                starts = np.flatnonzero(np.diff(pairs.points, prepend=-1))
-                labels[pairs.points[starts]] = self.labels[falling[np.minimum.reduceat(pairs.rows, starts)]]
+        """Each cell's cluster, or -1. One that is not dense joins the densest that it touches, the first of equals."""
+        if not len(self.cells):
+            return np.full(len(cells), UNCLUSTERED)
+        distinct_cells, places = occupied(cells)
+        labels = np.full(len(distinct_cells), UNCLUSTERED)
+        densest_first = np.argsort(-self.values, kind="stable")
+        tree = tree_of(self.cells[densest_first].astype(np.float64), CHEBYSHEV)
+        for pairs in pairs_within(tree, distinct_cells.astype(np.float64), _TOUCHING):
+            # A cell's pairs are consecutive, and the lowest row of the tree among them is the densest.
+            starts = np.flatnonzero(np.diff(pairs.points, prepend=-1))
+            densest = densest_first[np.minimum.reduceat(pairs.rows, starts)]
+            labels[pairs.points[starts]] = self.labels[densest]
         return labels[places]
 
     def by_size(self, scheme: str, labels: Ints) -> tuple["Regions", Ints]:
-        """Numbered by the training rows, which have these labels."""
+        """The regions and the training rows' labels, numbered again from the cluster with the most rows down."""
         if labels.max() == UNCLUSTERED:
             note(f"{scheme} found no cluster, because no cell is dense. Lower -tau or -cells.")
         numbers = by_size(labels, len(self.cells))
@@ -100,27 +137,32 @@ class Regions(NamedTuple):
 
 
 class Field(NamedTuple):
-    """A value for each of some cells."""
+    """A density on the grid, held as the cells where it is above 0."""
 
     cells: Ints
     values: Floats
-    typical: float  # the median over the rows of their cell's
-    halvings: int = 0  # of the grid that the rows were counted on
+    typical: float  # the median, over the rows, of the value of the row's cell
+    halvings: int = 0  # how often the grid that the rows were counted on was halved to give these cells
 
     def regions(self, level: float) -> Regions:
-        return Regions.of(self.cells[self.values >= level], self.values[self.values >= level])
+        is_dense = self.values >= level
+        return Regions.of(self.cells[is_dense], self.values[is_dense])
 
 
 def choose_grid(
-    scheme: Any,
+    scheme: GridOptions,
     points: Floats,
     usual: Callable[[], int],
     usual_shares: Sequence[float],
     field_of: Callable[[int], Field | None],
 ) -> tuple[int, float]:
-    """The scheme's cells per axis and level, where it leaves them open. A field is None if it would explode."""
+    """The cells per axis and the level of a dense cell: the scheme's own where it sets them, or else from the data.
+
+    `usual` gives the method's usual cells per axis, and `usual_shares` its usual levels as shares of a typical cell's
+    value. `field_of` gives its density on a grid of so many cells per axis, or None if that is too large to search.
+    """
     per_axis = scheme.cells or min(usual(), MOST_CELLS_PER_AXIS)
-    while (first := field_of(per_axis)) is None:
+    while (usual_field := field_of(per_axis)) is None:
         if scheme.cells:
             raise OptionError(
                 f"{scheme.name}: -cells {per_axis} leaves too many neighbouring cells to search. Lower it."
@@ -131,20 +173,33 @@ def choose_grid(
     pilot = Pilot.of(points)
 
     def trials(fineness: Sequence[float], shares: Sequence[float]) -> Iterator[tuple[tuple[int, float], Ints]]:
-        counts = (min(max(1, round(per_axis * factor)), MOST_CELLS_PER_AXIS) for factor in fineness)
-        for count in [per_axis] if scheme.cells else dict.fromkeys(counts):
-            if field := first if count == per_axis else field_of(count):
-                cells = cells_of(pilot.points, count) >> field.halvings
-                for level in (rounded(each * field.typical) for each in shares):
-                    yield (count, level), field.regions(level).label(cells)
+        counts = [per_axis] if scheme.cells else _scaled_counts(per_axis, fineness)
+        for count in counts:
+            field = usual_field if count == per_axis else field_of(count)
+            if field is None:
+                continue
+            cells = cells_of(pilot.points, count) >> field.halvings
+            for share in shares:
+                level = rounded(share * field.typical)
+                yield (count, level), field.regions(level).label(cells)
 
-    alike = None if len(usual_shares) > 1 and len(points) < _ROWS_FOR_STEADY_COUNTS else 1
-    usual_trials = trials(_ALIKE_FINENESS[:alike], usual_shares[:alike])
+    if len(usual_shares) > 1 and len(points) < _ROWS_FOR_STEADY_COUNTS:
+        usual_trials = trials(_ALIKE_FINENESS, usual_shares)
+    else:
+        usual_trials = trials(_ALIKE_FINENESS[:1], usual_shares[:1])
     return pilot.choose(usual_trials, trials(_OTHER_FINENESS, _OTHER_SHARES))
+
+
+def _scaled_counts(per_axis: int, factors: Sequence[float]) -> list[int]:
+    """The allowed number of cells that is nearest to each multiple of `per_axis`, without repeats."""
+    counts = [min(max(1, round(per_axis * factor)), MOST_CELLS_PER_AXIS) for factor in factors]
+    return list(dict.fromkeys(counts))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GridModel(PointModel):
+    """A model whose clusters are regions of dense cells."""
+
     per_axis: int
     level: float
     regions: Regions
@@ -153,7 +208,8 @@ class GridModel(PointModel):
         dense = {"cells": self.regions.cells, "values": self.regions.values, "clusters": self.regions.labels}
         return super().parameters() | {"cells_per_axis": self.per_axis, "level": self.level, "dense_cells": dense}
 
-    def settings(self, scheme: Any, level_title: str) -> list[str]:
+    def settings(self, scheme: GridOptions, level_title: str) -> list[str]:
+        """The lines of the model's text that describe the grid."""
         return [
             setting("Cells along each axis", "-cells", self.per_axis, scheme.cells > 0),
             setting(level_title, "-tau", self.level, scheme.level is not None),

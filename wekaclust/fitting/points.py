@@ -1,4 +1,4 @@
-"""What the schemes that see rows as points share: their rows, scales taken from the data, and their model."""
+"""What the schemes that see rows as points share: their needs, scales taken from the data, and their model."""
 
 import math
 from collections.abc import Sequence
@@ -30,39 +30,57 @@ _MOST_ROWS_MEASURED = 2000
 
 
 def euclidean_option() -> Distance:
-    return distance_option(summary="EuclideanDistance, with its options.")
+    """The -A option of a scheme that takes means, and so works with no other distance."""
+    return distance_option(summary="Only EuclideanDistance. Give it to set its options, such as -D for no scaling.")
 
 
 def tree_of(points: Floats, norm: Norm = norms.EUCLIDEAN) -> KDTree:
+    """A k-d tree over points that are scaled already."""
     return KDTree.build(Space.plain(points.shape[1], norm).axes, points)
 
 
 def distinct(points: Floats) -> Floats:
-    return points[first_equal_rows(points) == np.arange(len(points))]
+    """The first copy of each point, in their order."""
+    is_first_copy = first_equal_rows(points) == np.arange(len(points))
+    return points[is_first_copy]
 
 
 def spacing(points: Floats, neighbour: int) -> float:
-    """The median distance from a point to this nearest neighbour, among distinct points. 1 if there is only one."""
-    if len(points := distinct(points)) == 1:
+    """The median distance from a point to its `neighbour`-th nearest, among distinct points. 1 if all are equal."""
+    points = distinct(points)
+    if len(points) == 1:
         return 1.0
-    tree, measured = tree_of(points), points[unordered_sample(points, _MOST_ROWS_MEASURED)]
+    tree = tree_of(points)
+    measured = points[unordered_sample(points, _MOST_ROWS_MEASURED)]
     neighbour = max(1, min(neighbour, len(points) // 3))
-    return float(np.median(to_distance(tree.axes, kth_nearest(tree, measured, neighbour + 1)[1]))) or 1.0
+    reduced = kth_nearest(tree, measured, neighbour + 1)[1]  # the nearest of all is the point itself
+    median = float(np.median(to_distance(tree.axes, reduced)))
+    return median or 1.0
 
 
 def smoothing_scale(points: Floats, neighbour: int) -> float:
-    """The same, but beyond 10,000 rows the neighbourhood grows with their root, so that its count steadies."""
-    return spacing(points[unordered_sample(points, max(10_000, 100 * math.isqrt(len(points))))], neighbour)
+    """A width over which to count rows for a density: the `spacing` of a sample.
+
+    Beyond 10,000 rows the sample grows only with their square root. The width then holds more and more of the rows,
+    so its count steadies.
+    """
+    sample_size = max(10_000, 100 * math.isqrt(len(points)))
+    return spacing(points[unordered_sample(points, sample_size)], neighbour)
 
 
 def by_size(labels: Ints, count: int, sizes: Floats | None = None) -> Ints:
-    """New numbers, from the largest cluster down, with -1 for an empty one and last for -1 itself."""
-    totals = np.bincount(labels + 1, sizes, count + 1)[1:]
-    numbers = np.argsort(-totals, kind="stable").argsort()
-    return np.append(np.where(totals > 0, numbers, UNCLUSTERED), UNCLUSTERED)
+    """Each cluster's new number, from the largest down, or -1 if it is empty. `sizes` weighs the labelled items.
+
+    An extra -1 comes last, so that indexing the result with labels leaves noise as noise.
+    """
+    cluster_sizes = np.bincount(labels + 1, sizes, count + 1)[1:]
+    largest_first = np.argsort(-cluster_sizes, kind="stable")
+    numbers = np.where(cluster_sizes > 0, largest_first.argsort(), UNCLUSTERED)
+    return np.append(numbers, UNCLUSTERED)
 
 
 def figure(value: float) -> str:
+    """A number as these models print it."""
     return f"{value:.6g}"
 
 
@@ -72,42 +90,57 @@ def rounded(value: float) -> float:
 
 
 def setting(title: str, flag: str, value: float, is_given: bool) -> str:
-    return f"{title} ({flag}): {figure(value)}{', chosen from the data' * (not is_given)}"
+    """The line of a model's text that gives an option's value, and says if the scheme chose it."""
+    line = f"{title} ({flag}): {figure(value)}"
+    return line if is_given else f"{line}, chosen from the data"
 
 
 def point_model_fields(training: Training, labels: Ints, count: int | None = None) -> dict[str, Any]:
-    count = int(labels.max()) + 1 if count is None else count
+    """The keyword arguments that every `PointModel` takes. Give `count` if the last clusters may be empty."""
+    if count is None:
+        count = int(labels.max()) + 1
     return centre_model_fields(training, means_of(training.filled, labels, count), labels)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PointModel(CentreModel):
-    """Its centres are the means of the training rows, and play no part in assigning."""
+    """A model with its own rule for labelling points. Its centres, the clusters' means, serve only to describe them."""
 
     def _label(self, points: Floats) -> Ints:
         raise NotImplementedError
 
     def _score(self, data: Dataset) -> Assignment:
-        return Assignment(self._label(self.space.coordinates(self.fills.apply(data).values)))
+        points = self.space.coordinates(self.fills.apply(data).values)
+        return Assignment(self._label(points))
 
     def original(self, points: Floats) -> Floats:
-        """In the attributes' own units. One that the distance leaves out is missing."""
-        axes, values = self.space.axes, np.full((len(points), len(self.attributes)), np.nan)
-        values[:, axes.columns] = axes.origin + points * np.where(np.isinf(axes.scale), 0, axes.scale)
+        """The points in the attributes' own units. An attribute that the distance leaves out is missing."""
+        axes = self.space.axes
+        scale = np.where(np.isinf(axes.scale), 0, axes.scale)  # a constant attribute's is infinite
+        values = np.full((len(points), len(self.attributes)), np.nan)
+        values[:, axes.columns] = axes.origin + points * scale
         return values
 
     def text(self, settings: list[str], details: Sequence[str] = (), with_means: bool = True) -> str:
-        name, listed = self.scheme.name, np.arange(min(self.cluster_count, MOST_CLUSTERS_LISTED))
+        """The model's text: its name, the settings, the counts, the details, and the table of means."""
+        name = self.scheme.name
         lines = ["", name, "=" * len(name), "", *settings, f"Number of clusters: {self.cluster_count}"]
         if noise := np.count_nonzero(self.labels == UNCLUSTERED):
             lines.append(f"Rows left as noise: {noise}")
-        lines += ["", "Missing values globally replaced with mean/mode", "", *details, *[""] * bool(details)]
-        if with_means and len(listed):
-            columns = Columns(self.clusters.centres[listed], self.clusters.totals.of_groups(listed), None)
-            table = centroid_table(self.attributes, self.full_data, columns, len(self.labels))
-            lines += [self.list_title("Cluster means"), table]
+        lines += ["", "Missing values globally replaced with mean/mode", ""]
+        if details:
+            lines += [*details, ""]
+        if with_means and self.cluster_count:
+            lines += [self.list_title("Cluster means"), self._table_of_means()]
         return "\n".join(lines)
 
     def list_title(self, title: str) -> str:
-        is_cut = self.cluster_count > MOST_CLUSTERS_LISTED
-        return f"{title}{f', the first {MOST_CLUSTERS_LISTED} (--json has all)' * is_cut}:"
+        """The heading of a list of the clusters, which says so if the list is cut short."""
+        if self.cluster_count > MOST_CLUSTERS_LISTED:
+            return f"{title}, the first {MOST_CLUSTERS_LISTED} (--json has all):"
+        return f"{title}:"
+
+    def _table_of_means(self) -> str:
+        listed = np.arange(min(self.cluster_count, MOST_CLUSTERS_LISTED))
+        columns = Columns(self.clusters.centres[listed], self.clusters.totals.of_groups(listed), None)
+        return centroid_table(self.attributes, self.full_data, columns, len(self.labels))
