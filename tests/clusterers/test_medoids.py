@@ -1,5 +1,6 @@
 import shlex
 import statistics
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from wekaclust.clusterers.kmedoids import pam
 from wekaclust.compat.random import JavaRandom
 from wekaclust.fitting.medoids import Medoids
 from wekaclust.fitting.preparation import prepare
+from wekaclust.geometry import norms
+from wekaclust.geometry.space import Space
 
 SCHEMES = ["KMedoids", "KMedoids -method PAM", "CLARANS"]
 METRICS = {
@@ -35,7 +38,8 @@ def drawn(count, seed=0, has_ties=False):
 
 
 def matrix_of(data, distance="EuclideanDistance"):
-    unit, (metric, extra) = data.values / np.ptp(data.values, axis=0), METRICS[distance]
+    unit = data.values / np.ptp(data.values, axis=0)
+    metric, extra = METRICS[distance]
     return cdist(unit, unit, metric, **extra) * data.weights
 
 
@@ -61,11 +65,18 @@ def test_faster_pam_on_iris():
 @pytest.mark.parametrize("clusters", [1, 4])
 def test_pam_is_the_textbook_method(both_forms, monkeypatch, clusters):
     monkeypatch.setattr(pam, "TILE_WIDTH", 16)
-    matrix, chosen, swaps = matrix_of(data := drawn(60)), [], 0
+    data = drawn(60)
+    matrix = matrix_of(data)
+    chosen = []
+    swaps = 0
     for _ in range(clusters):
         chosen.append(min(range(60), key=lambda row: cost_of(matrix, [*chosen, row])))
-    while cost_of(matrix, better := best_swap(matrix, chosen)) < cost_of(matrix, chosen):
-        chosen, swaps = better, swaps + 1
+    while True:
+        better = best_swap(matrix, chosen)
+        if cost_of(matrix, better) >= cost_of(matrix, chosen):
+            break
+        chosen = better
+        swaps += 1
     model = fit(f"KMedoids -N {clusters} -method PAM", data)
     assert (model.medoid_rows.tolist(), model.swaps) == (sorted(chosen), swaps)
 
@@ -74,7 +85,8 @@ def test_pam_is_the_textbook_method(both_forms, monkeypatch, clusters):
 @pytest.mark.parametrize("distance", METRICS)
 def test_no_swap_improves_faster_pam(both_forms, monkeypatch, distance, has_ties):
     monkeypatch.setattr(pam, "TILE_WIDTH", 32)
-    matrix = matrix_of(data := drawn(90, has_ties=has_ties), distance)
+    data = drawn(90, has_ties=has_ties)
+    matrix = matrix_of(data, distance)
     model = fit(f"KMedoids -N 5 -A '{distance}'", data)
     assert model.cost == pytest.approx(cost_of(matrix, model.medoid_rows))
     assert model.cost == pytest.approx(matrix[model.medoid_rows[model.labels], np.arange(90)].sum())
@@ -91,15 +103,22 @@ def test_pam_agrees_with_the_kmedoids_package():
 @pytest.mark.parametrize("has_ties", [False, True])
 @pytest.mark.parametrize("distance", ["EuclideanDistance", "ChebyshevDistance"])
 def test_clarans_batches_are_one_trial_after_another(both_forms, distance, has_ties):
-    matrix = matrix_of(data := drawn(260, has_ties=has_ties), distance)
+    data = drawn(260, has_ties=has_ties)
+    matrix = matrix_of(data, distance)
     training = prepare(wekaclust.parse(f"CLARANS -A {distance}"), data)
-    chosen, random, failures = [3, 200, 50, 7], JavaRandom(5), 0
+    chosen = [3, 200, 50, 7]
+    random = JavaRandom(5)
+    failures = 0
     found = descend(Medoids(training.rows, training.space, chosen.copy()), 60, JavaRandom(5))
     while failures < 60:
-        tried, place = chosen.copy(), random.next_below(4)
+        tried = chosen.copy()
+        place = random.next_below(4)
         tried[place] = [row for row in range(260) if row not in chosen][random.next_below(256)]
-        is_better = cost_of(matrix, tried) < cost_of(matrix, chosen) - 1e-9
-        chosen, failures = (tried, 0) if is_better else (chosen, failures + 1)
+        if cost_of(matrix, tried) < cost_of(matrix, chosen) - 1e-9:
+            chosen = tried
+            failures = 0
+        else:
+            failures += 1
     assert (found.chosen, found.cost) == (chosen, pytest.approx(cost_of(matrix, chosen)))
 
 
@@ -128,7 +147,47 @@ def test_threads_change_nothing(compiled, threads, scheme):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
-def test_labels_gaps_and_weightless_rows(scheme):
+def test_the_size_of_a_call_changes_nothing(compiled, request, scheme):
+    usual = fit(f"{scheme} -N 6", drawn(450)).describe()
+    request.getfixturevalue("small_pieces")
+    assert fit(f"{scheme} -N 6", drawn(450)).describe() == usual
+
+
+@dataclass(frozen=True, eq=False)
+class LookedUpSpace(Space):
+    """Offers only pairs. A row's one value is its number, and its distances are that line of the matrix."""
+
+    matrix: np.ndarray
+
+    def embedded(self, values):
+        return np.concatenate([values, self.matrix[values[..., 0].astype(int)]], axis=-1)
+
+
+@pytest.mark.parametrize("method", ["PAM", "FasterPAM", "CLARANS"])
+def test_a_distance_that_offers_only_pairs(both_forms, monkeypatch, method):
+    monkeypatch.setattr(pam, "TILE_WIDTH", 16)
+
+    def search(rows, space):
+        medoids = Medoids(rows, space, [0, 1, 2])
+        if method == "CLARANS":
+            descend(medoids, 30, JavaRandom(5))
+        elif method == "FasterPAM":
+            pam.swap_eagerly(pam.DistanceMatrix(rows, space), medoids, 100)
+        else:
+            matrix = pam.DistanceMatrix(rows, space)
+            medoids = pam.build(matrix, 3)
+            pam.swap_best(matrix, medoids, 100)
+        return medoids.chosen, medoids.cost
+
+    data = drawn(40)
+    computed = Space.plain(5)
+    looked_up = LookedUpSpace(Space.plain(41, norms.GIVEN).axes, computed.distances(data.values, data))
+    numbers = wekaclust.Dataset.from_array(np.arange(40)[:, None], weights=data.weights)
+    assert search(numbers, looked_up) == search(data, computed)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+def test_labels_missing_values_and_weightless_rows(scheme):
     data = dataset("5,a,{0};0,a;?,a;1,a;10,b;9,b;8,b", "x numeric", "c {a,b}")
     model = fit(scheme, data)
     assert (model.medoid_rows.tolist(), model.labels.tolist()) == ([3, 5], [0, 0, 0, 0, 1, 1, 1])

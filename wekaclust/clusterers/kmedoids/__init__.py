@@ -1,1 +1,1 @@
-"""KMedoids."""
+"""KMedoids: PAM and FasterPAM."""

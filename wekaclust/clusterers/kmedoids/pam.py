@@ -1,7 +1,7 @@
 """PAM and FasterPAM, on a matrix of distances.
 
-The matrix is cut into tiles of all rows x some candidates. One sweep down a tile prices the swap of each of its
-candidates with each medoid, the candidates being the lanes.
+The matrix is cut into tiles of all rows x some candidates for becoming a medoid. One sweep down a tile prices the swap
+of each of its candidates with each medoid, and the candidates are the lanes of that loop.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,76 +12,108 @@ import numpy as np
 from wekaclust.arrays import Floats, Ints
 from wekaclust.data.dataset import Dataset
 from wekaclust.fitting.medoids import Medoids
+from wekaclust.geometry.pairs import require_matrix, strips
 from wekaclust.geometry.space import Space
 from wekaclust.jit import kernel, lanes, where
-from wekaclust.memory import require_memory
 from wekaclust.parallel import run_all, shares
 from wekaclust.progress import track
+from wekaclust.work import spans
 
+# Part of the algorithm: FasterPAM takes the best swap among so many candidates, so its result depends on the number.
 TILE_WIDTH = 192
 
 
 class Swap(NamedTuple):
-    cost: float  # after it
-    row: int
-    place: int
+    """Swaps compare by their cost, and then by their row."""
+
+    cost: float  # the sum of distances after the swap
+    row: int  # the new medoid
+    place: int  # of the medoid that it replaces
+
+
+class Prices(NamedTuple):
+    """For one tile. The cost after a swap is the candidate's `if_added` plus the medoid's loss."""
+
+    if_added: Floats  # for each candidate, the cost if it joined the medoids and none left
+    losses: Floats  # medoids x candidates: what removing the medoid would then add
 
 
 class DistanceMatrix:
+    """The distances between all rows, as tiles that are each contiguous in memory."""
+
     def __init__(self, rows: Dataset, space: Space) -> None:
         count = len(rows)
-        advice = "Use CLARANS, which needs none."
-        require_memory(8 * count * (count + 4 * TILE_WIDTH), f"the distance matrix of {count:,} rows", advice)
-        self.rows, self.space = rows, space
-        self.tiles = [
-            space.to_distances(
-                space.reduced_distances(rows.values, rows, np.arange(first, min(count, first + TILE_WIDTH)))
-            )
-            for first in track(range(0, count, TILE_WIDTH), "Distances")
-        ]
-        self.tiles_at_once = len(shares(len(self.tiles), count * count))
+        working_cells = 4 * TILE_WIDTH * count
+        require_matrix(count, count * count + working_cells, "Use CLARANS, which needs none.")
+        self.rows = rows
+        self.space = space
+        self.tiles = _tiles(rows, space)
+        self._tiles_at_once = len(shares(len(self.tiles), count * count))
 
     def best_swaps(self, medoids: Medoids, numbers: Sequence[int]) -> Iterator[Swap]:
-        """For each of these tiles. Of equals, the lowest row."""
-        priced = self.prices(medoids.labels, medoids.first, medoids.second, len(medoids.chosen), numbers)
+        """The best swap in each of the tiles with these numbers. Of equals, the one with the lowest row."""
+        priced = self.prices(medoids.labels, medoids.nearest, medoids.runner_up, len(medoids.chosen), numbers)
         for number, (if_added, losses) in zip(numbers, priced, strict=True):
             costs = if_added + losses.min(axis=0)
-            lane = int(costs.argmin())
-            yield Swap(float(costs[lane]), number * TILE_WIDTH + lane, int(losses[:, lane].argmin()))
+            candidate = int(costs.argmin())
+            place = int(losses[:, candidate].argmin())
+            yield Swap(float(costs[candidate]), number * TILE_WIDTH + candidate, place)
 
     def prices(
-        self, labels: Ints, first: Floats, second: Floats, clusters: int, numbers: Sequence[int]
-    ) -> Iterator[tuple[Floats, Floats]]:
-        """For each of these tiles: the cost with each candidate added, and what then removing each medoid adds."""
-        for start in range(0, len(numbers), self.tiles_at_once):
-            tiles = [self.tiles[number] for number in numbers[start : start + self.tiles_at_once]]
-            sums = [(np.zeros(tile.shape[1]), np.zeros((clusters, tile.shape[1]))) for tile in tiles]
-            tasks = [
-                _price.bind(12 * len(tile), tile, self.rows.weights, labels, first, second, *each)
-                for tile, each in zip(tiles, sums, strict=True)
-            ]
+        self, labels: Ints, nearest: Floats, runner_up: Floats, clusters: int, numbers: Sequence[int]
+    ) -> Iterator[Prices]:
+        """The prices of the tiles with these numbers.
+
+        They are worked out one to a core and only as they are asked for, since FasterPAM stops at the first that pays.
+        """
+        weights = self.rows.weights
+        for start in range(0, len(numbers), self._tiles_at_once):
+            results = []
+            tasks = []
+            for number in numbers[start : start + self._tiles_at_once]:
+                tile = self.tiles[number]
+                if_added = np.zeros(tile.shape[1])
+                losses = np.zeros((clusters, tile.shape[1]))
+                tasks.append(_price.bind(12 * len(tile), tile, weights, labels, nearest, runner_up, if_added, losses))
+                results.append(Prices(if_added, losses))
             run_all(tasks)
-            yield from sums
+            yield from results
+
+
+def _tiles(rows: Dataset, space: Space) -> list[Floats]:
+    """The matrix is symmetric, so only its upper half is measured, and each strip is written in both directions."""
+    columns = spans(len(rows), TILE_WIDTH)
+    tiles = [np.empty((len(rows), span.stop - span.start)) for span in columns]
+    for number, (lines, strip) in enumerate(strips(space, rows, height=TILE_WIDTH, is_upper=True)):
+        for later in range(number, len(tiles)):
+            span = columns[later]
+            square = strip[:, span.start - lines.start : span.stop - lines.start]
+            tiles[later][lines] = square
+            tiles[number][span] = square.T
+    return tiles
 
 
 def build(matrix: DistanceMatrix, count: int) -> Medoids:
     """PAM's start: keep adding the row that lowers the cost most."""
-    rows, chosen = matrix.rows, list[int]()
-    labels, nearest = np.zeros(len(rows), dtype=np.int64), np.full(len(rows), np.inf)
+    rows = matrix.rows
+    chosen: list[int] = []
+    labels = np.zeros(len(rows), dtype=np.int64)  # no medoid is removed here, so one label serves all rows
+    nearest = np.full(len(rows), np.inf)
     for _ in track(range(min(count, len(rows))), "Choosing medoids"):
         priced = matrix.prices(labels, nearest, nearest, 1, range(len(matrix.tiles)))
-        costs = np.concatenate([if_added for if_added, _ in priced])
-        costs[nearest == 0] = np.inf
-        chosen.append(int(costs.argmin()))
-        number, lane = divmod(chosen[-1], TILE_WIDTH)
-        np.minimum(nearest, matrix.tiles[number][:, lane], out=nearest)
+        costs = np.concatenate([prices.if_added for prices in priced])
+        costs[nearest == 0] = np.inf  # such a row is a medoid already, or coincides with one
+        row = int(costs.argmin())
+        chosen.append(row)
+        number, candidate = divmod(row, TILE_WIDTH)
+        np.minimum(nearest, matrix.tiles[number][:, candidate], out=nearest)
         if not nearest.any():
             break
     return Medoids(rows, matrix.space, chosen)
 
 
 def swap_best(matrix: DistanceMatrix, medoids: Medoids, most_passes: int) -> bool:
-    """Make the best of all swaps in each pass. Returns whether none is left."""
+    """PAM: make the best of all swaps in each pass. Returns whether it ended because no swap lowers the cost."""
     for _ in track(range(most_passes), "Swapping medoids"):
         best = min(matrix.best_swaps(medoids, range(len(matrix.tiles))))
         if best.cost >= medoids.cost_to_beat:
@@ -91,30 +123,37 @@ def swap_best(matrix: DistanceMatrix, medoids: Medoids, most_passes: int) -> boo
 
 
 def swap_eagerly(matrix: DistanceMatrix, medoids: Medoids, most_passes: int) -> bool:
-    """Make a tile's best swap until it has none, then go on to the next. Returns whether no tile has one."""
-    count, settled = len(matrix.tiles), 0  # tiles in a row that have no swap
+    """FasterPAM: make a tile's best swap until none pays, then go on to the next. Returns whether no tile has one."""
+    tile_count = len(matrix.tiles)
+    settled = 0  # consecutive tiles in which no swap pays
     for _ in track(range(most_passes), "Swapping medoids"):
         number = 0
-        while number < count:
-            for best in matrix.best_swaps(medoids, range(number, count)):
+        while number < tile_count:
+            for best in matrix.best_swaps(medoids, range(number, tile_count)):
                 if best.cost < medoids.cost_to_beat:
                     medoids.swap(best.place, best.row)
                     settled = 0
                     break  # what other threads priced ahead is out of date
-                number, settled = number + 1, settled + 1
-                if settled == count:
+                number += 1
+                settled += 1
+                if settled == tile_count:
                     return True
     return False
 
 
 @kernel
 def _price(
-    tile: Floats, weights: Floats, labels: Ints, first: Floats, second: Floats, if_added: Floats, losses: Floats
+    tile: Floats, weights: Floats, labels: Ints, nearest: Floats, runner_up: Floats, if_added: Floats, losses: Floats
 ) -> None:
+    """Add each row's part to the tile's `Prices`. A row loses only if its own medoid is the one removed."""
     for row in range(len(tile)):
-        distances, loss = tile[row], losses[labels[row]]
-        weight, nearest, next_nearest = weights[row], first[row], second[row]
+        distances = tile[row]
+        loss = losses[labels[row]]
+        weight = weights[row]
+        to_nearest = nearest[row]
+        to_runner_up = runner_up[row]
         for c in lanes(len(if_added)):
-            kept = where(distances[c] < nearest, distances[c], nearest)
-            if_added[c] += weight * kept
-            loss[c] += weight * (where(distances[c] < next_nearest, distances[c], next_nearest) - kept)
+            with_own_medoid = where(distances[c] < to_nearest, distances[c], to_nearest)
+            if_added[c] += weight * with_own_medoid
+            without_own_medoid = where(distances[c] < to_runner_up, distances[c], to_runner_up)
+            loss[c] += weight * (without_own_medoid - with_own_medoid)

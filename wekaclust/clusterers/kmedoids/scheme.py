@@ -1,4 +1,4 @@
-"""KMedoids."""
+"""KMedoids: its options, and the choice between PAM and FasterPAM."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ from wekaclust.geometry.distances import Distance, distance_option
 from wekaclust.progress import note
 from wekaclust.scheme.options import option, seed_option
 
-FASTER_PAM, PAM = "FasterPAM", "PAM"
+FASTER_PAM = "FasterPAM"
+PAM = "PAM"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +27,15 @@ class KMedoids(Clusterer):
 
     clusters: int = option("-N", 2, "Number of clusters.", minimum=1)
     distance: Distance = distance_option()
-    method: str = option("-method", FASTER_PAM, "How the medoids are searched for.", choices=(FASTER_PAM, PAM))
-    max_iterations: int = option("-I", 500, "Most passes over the rows.", minimum=1)
+    method: str = option(
+        "-method",
+        FASTER_PAM,
+        "How to search. PAM is slower, but needs no seed and matches textbook results.",
+        choices=(FASTER_PAM, PAM),
+    )
+    max_iterations: int = option(
+        "-I", 500, "Most passes over the rows. Raise it if a note says that the search stopped early.", minimum=1
+    )
     seed: int = seed_option(1)
 
     def needs(self) -> Needs:
