@@ -58,17 +58,20 @@ def test_it_equals_trying_every_cluster(both_forms, has_ties):
 
 
 def test_the_largest_gain_wins_over_the_largest_error():
-    spread_evenly, two_lumps = np.linspace(0, 10, 40), np.repeat([100, 105.5], 20)
+    spread_evenly = np.linspace(0, 10, 40)
+    two_lumps = np.repeat([100, 105.5], 20)
     assert error_of(spread_evenly) > error_of(two_lumps)
     labels = fit("-N 3", wekaclust.Dataset.from_array(np.r_[spread_evenly, two_lumps][:, None])).labels
     assert (len(set(labels[:40])), len(set(labels[40:]))) == (1, 2)
 
 
 def test_sampled_starts_on_many_rows(compiled, threads):
-    data, texts = blobs(90_000), set()
+    data = blobs(90_000)
+    texts = set()
     for count in (1, 3):
         threads(count)
-        texts.add((model := fit("-N 8 -restarts 4", data)).describe())
+        model = fit("-N 8 -restarts 4", data)
+        texts.add(model.describe())
     unit = data.values / np.ptp(data.values, axis=0)
     assert len(texts) == 1
     assert np.array_equal(model.assign(data), model.labels)

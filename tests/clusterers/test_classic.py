@@ -32,7 +32,8 @@ def sizes(model):
 
 
 def nearest_mean(data, labels, row):
-    points, groups = unit(data), [labels == number for number in range(labels.max() + 1)]
+    points = unit(data)
+    groups = [labels == number for number in range(labels.max() + 1)]
     means = np.array([np.average(points[group], axis=0, weights=data.weights[group]) for group in groups])
     return ((means - points[row]) ** 2).sum(axis=1).argmin()
 
@@ -64,11 +65,14 @@ def test_batches_agree_with_scikit_learn(scale, count):
 
 
 @pytest.mark.parametrize("has_ties", [False, True])
-def test_macqueen_against_a_plain_loop(both_forms, has_ties):
+def test_macqueen_against_a_plain_loop(both_forms, small_pieces, has_ties):
     data = drawn(120, has_ties, is_weighted=True)
-    labels, passes, before = cdist(unit(data), unit(data)[:9]).argmin(axis=1), 0, None
+    labels = cdist(unit(data), unit(data)[:9]).argmin(axis=1)
+    passes = 0
+    before = None
     while not np.array_equal(labels, before):
-        passes, before = passes + 1, labels.copy()
+        passes += 1
+        before = labels.copy()
         for row in range(120):
             if (labels == labels[row]).sum() > 1:
                 labels[row] = nearest_mean(data, labels, row)
@@ -77,8 +81,9 @@ def test_macqueen_against_a_plain_loop(both_forms, has_ties):
 
 
 @pytest.mark.parametrize("has_ties", [False, True])
-def test_sequential_classification_against_a_plain_loop(both_forms, has_ties):
-    data, labels = drawn(120, has_ties, is_weighted=True), np.full(120, -1)
+def test_sequential_classification_against_a_plain_loop(both_forms, small_pieces, has_ties):
+    data = drawn(120, has_ties, is_weighted=True)
+    labels = np.full(120, -1)
     labels[[40, 2, 99]] = range(3)
     for row in np.flatnonzero(labels < 0):
         labels[row] = nearest_mean(data, labels, row)
@@ -91,9 +96,12 @@ def test_a_given_centre_is_no_member(both_forms):
 
 @pytest.mark.parametrize(("has_ties", "option"), [(False, ""), (True, "-D 0.5")])
 def test_leaders(both_forms, has_ties, option):
-    points = unit(data := drawn(150, has_ties))
+    data = drawn(150, has_ties)
+    points = unit(data)
     reach = 0.5 if option else np.sqrt((pdist(points) ** 2).mean()) / 2
-    model, leaders, labels = fit(f"-assign leader -I 0 {option}", data), [0], []
+    model = fit(f"-assign leader -I 0 {option}", data)
+    leaders = [0]
+    labels = []
     for row, distances in enumerate(cdist(points, points)):
         if distances[leaders].min() > reach:
             leaders.append(row)
@@ -117,17 +125,21 @@ def test_density_on_iris(both_forms):
 @pytest.mark.parametrize("is_weighted", [False, True])
 @pytest.mark.parametrize("has_ties", [False, True])
 def test_density_against_brute_force(has_ties, is_weighted):
-    data, radius, gap = drawn(400, has_ties, is_weighted), 0.25, 1.5
+    data = drawn(400, has_ties, is_weighted)
+    radius = 0.25
+    separation = 1.5
     distances = cdist(unit(data), unit(data))
     while True:
         chosen = []
         for row in np.argsort(-((distances < radius) @ data.weights), kind="stable"):
-            chosen += [row] * bool((distances[row, chosen] > gap).all())
+            if (distances[row, chosen] > separation).all():
+                chosen.append(row)
         if len(chosen) >= 6:
             break
-        radius, gap = radius * 0.8, gap * 0.8
+        radius *= 0.8
+        separation *= 0.8
     start = fit("-N 6 -init density -d1 0.25 -d2 1.5 -I 0", data).start
-    assert (start.rows.tolist(), dict(start.settings)) == (chosen[:6], {"d1": radius, "d2": gap})
+    assert (start.rows.tolist(), dict(start.settings)) == (chosen[:6], {"d1": radius, "d2": separation})
 
 
 def test_the_best_of_several_seeds():
@@ -151,7 +163,9 @@ def test_a_hierarchical_start_chooses_k(name, clusters, error):
 
 
 def test_a_hierarchical_start_against_scipy():
-    tree = linkage(points := unit(data := drawn(80)), "ward")
+    data = drawn(80)
+    points = unit(data)
+    tree = linkage(points, "ward")
     indices = [calinski_harabasz_score(points, fcluster(tree, count, "maxclust")) for count in range(2, 21)]
     assert fit("-init hierarchical", data).start.cut_indices == pytest.approx(indices)
     means = [data.values[fcluster(tree, 4, "maxclust") == number].mean(axis=0) for number in range(1, 5)]
@@ -160,10 +174,10 @@ def test_a_hierarchical_start_against_scipy():
 
 
 def test_given_values_and_files(tmp_path):
-    data, centres, groups, rows = (
-        dataset("0,a;2,a;7,b;11,b", "x real", "c {a,b}"),
-        *(tmp_path / f"{n}.csv" for n in "cgr"),
-    )
+    data = dataset("0,a;2,a;7,b;11,b", "x real", "c {a,b}")
+    centres = tmp_path / "c.csv"
+    groups = tmp_path / "g.csv"
+    rows = tmp_path / "r.csv"
     centres.write_text("c,other,x\nb,1,9\na,2,?\n")
     groups.write_text("g\n5\n?\n2\n2\n")
     rows.write_text("x,c,cluster,probability_0\n1,a,1,0.5\n3,a,1,0.25\n8,b,0,1\n")
@@ -231,7 +245,8 @@ def test_an_early_stop_is_noted():
 )
 def test_refusals(options, message, tmp_path):
     options, _, content = options.partition("FILE ")
-    (path := tmp_path / "given.csv").write_text(content)
+    path = tmp_path / "given.csv"
+    path.write_text(content)
     text = arff_text("1,a;2,b;3,b,{0}", "x real", "c {a,b}")
     assert message in refusal("ClassicKMeans -t -", options, [path] if content else [], stdin=text)
 

@@ -1,1 +1,1 @@
-"""ClassicKMeans."""
+"""ClassicKMeans: k-means with the starts and updates that textbooks describe."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -20,73 +21,100 @@ from wekaclust.fitting.preparation import Training
 
 
 def written_centres(text: str, training: Training) -> Floats:
-    """Values between commas, and centres between semicolons."""
-    attributes, centres = training.rows.attributes, []
+    """The centres in a text that has commas between values and semicolons between centres."""
+    attributes = training.rows.attributes
+    centres = []
     for number, written in enumerate(text.strip().removesuffix(";").split(";"), 1):
-        if len(words := written.split(",")) != len(attributes):
+        words = [word.strip() for word in written.split(",")]
+        if len(words) != len(attributes):
+            given = "1 value" if len(words) == 1 else f"{len(words)} values"
             wanted = f"{len(attributes)} attributes are clustered. Put commas between values and ; between centres."
-            raise OptionError(f"centre {number} has {len(words)} value{'s' * (len(words) > 1)}, but {wanted}")
-        centres.append([_value(word.strip(), each, number) for word, each in zip(words, attributes, strict=True)])
+            raise OptionError(f"centre {number} has {given}, but {wanted}")
+        centres.append([_value(word, attribute, number) for word, attribute in zip(words, attributes, strict=True)])
     return training.fills.apply(Dataset.from_array(centres, attributes)).values
 
 
 def numbered_rows(text: str, training: Training) -> Ints:
-    """Places in `training.rows`, from numbers that count all training rows from 1."""
-    numbers: list[int] = []
+    """Places in `training.rows`, from numbers that count all training rows from 1, those of weight 0 too."""
+    row_count = len(training.filled)
+    rows: list[int] = []
     for word in map(str.strip, text.split(",")):
-        if not re.fullmatch("[0-9]{1,18}", word) or not 1 <= int(word) <= len(training.filled):
-            raise OptionError(f"{shown(word)} is not a training row. Give numbers from 1 to {len(training.filled)}.")
-        if (row := int(word) - 1) in numbers:
+        if not re.fullmatch("[0-9]{1,18}", word) or not 1 <= int(word) <= row_count:
+            raise OptionError(f"{shown(word)} is not a training row. Give numbers from 1 to {row_count}.")
+        row = int(word) - 1
+        if row in rows:
             raise OptionError(f"row {word} is named twice.")
         if not training.filled.weights[row]:
             raise DataError(f"row {word} has the weight 0. Choose another.")
-        numbers.append(row)
-    return np.searchsorted(training.numbers, numbers)
+        rows.append(row)
+    return np.searchsorted(training.numbers, rows)
 
 
 def centres_in_file(path: str, training: Training) -> Floats:
-    return _as_training_rows(read_scheme_file(path, like=training.rows.attributes), path, training).values
+    """The rows of a data file, whose attributes are matched by name."""
+    data = read_scheme_file(path, like=training.rows.attributes)
+    return _as_training_rows(data, path, training).values
 
 
 def partition_means(path: str, group: str, training: Training) -> Floats:
-    """The file has a group for each of its rows. If it has none of the attributes, these are the training rows."""
+    """The mean of each group of a file's rows. `group` names the attribute that holds the groups, or is empty."""
     data = read_scheme_file(path, like=training.rows.attributes)
-    usual = next((name for name in reversed(data.names) if name.lower() == "cluster"), data.names[-1])
-    column = find_column(group or usual, data.names, "-group")
-    if not group and usual in training.rows.names:
-        raise DataError(
-            f"the last attribute of {path} is being clustered. Name the one that holds the groups with -group."
-        )
-    if not set(data.names).difference([data.names[column]]).isdisjoint(training.rows.names):
-        rows = _as_training_rows(data, path, training)
-    elif len(data) != len(rows := training.filled):
-        fix = "Give a group for each, or put the rows' values in the file too."
-        raise DataError(f"{path} has {len(data):,} rows, but there are {len(rows):,} training rows. {fix}")
-    groups, labels = data.values[:, column], np.full(len(rows), UNCLUSTERED)
+    column = _group_column(data, path, group, training)
+    rows = _grouped_rows(data, path, column, training)
+    groups = data.values[:, column]
     is_grouped = ~np.isnan(groups) & (rows.weights > 0)
     if not is_grouped.any():
         raise DataError(f"no row of {path} has a group in {shown(data.names[column])}.")
-    distinct, labels[is_grouped] = np.unique(groups[is_grouped], return_inverse=True)
-    return means_of(rows, labels, len(distinct))
+    distinct_groups, places = np.unique(groups[is_grouped], return_inverse=True)
+    labels = np.full(len(rows), UNCLUSTERED)
+    labels[is_grouped] = places
+    return means_of(rows, labels, len(distinct_groups))
 
 
-def _value(word: str, attribute: Attribute, number: int) -> float:
+def _group_column(data: Dataset, path: str, group: str, training: Training) -> int:
+    """The attribute that was named, or else the last one called `cluster`, or else the last of all."""
+    if group:
+        return find_column(group, data.names, "-group")
+    called_cluster = [name for name in data.names if name.lower() == "cluster"]
+    name = called_cluster[-1] if called_cluster else data.names[-1]
+    column = find_column(name, data.names, "-group")
+    if name in training.rows.names:
+        raise DataError(
+            f"the last attribute of {path} is being clustered. Name the one that holds the groups with -group."
+        )
+    return column
+
+
+def _grouped_rows(data: Dataset, path: str, group_column: int, training: Training) -> Dataset:
+    """The rows that the groups refer to: the file's own, or the training rows if it has none of their attributes."""
+    other_names = set(data.names) - {data.names[group_column]}
+    if other_names.intersection(training.rows.names):
+        return _as_training_rows(data, path, training)
+    rows = training.filled
+    if len(data) != len(rows):
+        fix = "Give a group for each, or put the rows' values in the file too."
+        raise DataError(f"{path} has {len(data):,} rows, but there are {len(rows):,} training rows. {fix}")
+    return rows
+
+
+def _value(word: str, attribute: Attribute, centre_number: int) -> float:
+    """One written value as a dataset holds it: a label's index, a number, or NaN if it is missing."""
     if word in attribute.labels:
         return attribute.labels.index(word)
     if word == "?":
         return math.nan
-    place = f"centre {number} has {shown(word)} for {shown(attribute.name)}"
+    place = f"centre {centre_number} has {shown(word)} for {shown(attribute.name)}"
     if attribute.kind == NOMINAL:
         raise OptionError(f"{place}, which has no such label.{suggestion(word, attribute.labels)}")
-    try:
-        if not math.isinf(value := parse_double(word)):
+    with suppress(ValueError):
+        value = parse_double(word)
+        if not math.isinf(value):
             return value
-    except ValueError:
-        pass
     raise OptionError(f"{place}, which needs a finite number.")
 
 
 def _as_training_rows(data: Dataset, path: str, training: Training) -> Dataset:
+    """A file's rows with the training rows' attributes and labels, checked and filled as those were."""
     attributes = training.rows.attributes
     if not len(data):
         raise DataError(f"{path} has no rows.")

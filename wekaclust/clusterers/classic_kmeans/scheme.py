@@ -1,4 +1,4 @@
-"""ClassicKMeans."""
+"""ClassicKMeans: its options, the runs that they ask for, and its model."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.classic_kmeans import given as classic_given
-from wekaclust.clusterers.classic_kmeans import starts as classic_starts
-from wekaclust.clusterers.classic_kmeans import updates as classic_updates
+from wekaclust.clusterers.classic_kmeans import given, starts, updates
 from wekaclust.clusterers.kmeans.lloyd import Lloyd
 from wekaclust.compat.numbers import LARGEST_DOUBLE, fixed, java_double
 from wekaclust.compat.random import JavaRandom
@@ -30,20 +28,47 @@ from wekaclust.geometry.space import Space
 from wekaclust.progress import note, track
 from wekaclust.scheme.options import option, seed_option
 
-RANDOM, FIRST, DENSITY, HIERARCHICAL = INITS = ("random", "first", "density", "hierarchical")
-NEAREST, SEQUENTIAL, LEADER = ASSIGNMENTS = ("nearest", "sequential", "leader")
-BATCH, MACQUEEN = UPDATES = ("batch", "MacQueen")
-RANGE, Z_SCORE, UNSCALED = SCALES = ("range", "z-score", "none")
-AUTOMATIC = -1
+RANDOM = "random"
+FIRST = "first"
+DENSITY = "density"
+HIERARCHICAL = "hierarchical"
+INITS = (RANDOM, FIRST, DENSITY, HIERARCHICAL)
+
+NEAREST = "nearest"
+SEQUENTIAL = "sequential"
+LEADER = "leader"
+ASSIGNMENTS = (NEAREST, SEQUENTIAL, LEADER)
+
+BATCH = "batch"
+MACQUEEN = "MacQueen"
+UPDATES = (BATCH, MACQUEEN)
+
+RANGE = "range"
+Z_SCORE = "z-score"
+UNSCALED = "none"
+SCALES = (RANGE, Z_SCORE, UNSCALED)
+
+AUTOMATIC = -1  # for -N: the start decides
 _USUAL_CLUSTERS = 2
 
 
 class Start(NamedTuple):
+    """The starting points, and what the report says of how they were chosen."""
+
     method: str
     centres: Floats
-    rows: Ints | None = None  # if the centres are rows
+    rows: Ints | None = None  # their numbers, if the centres are training rows
     settings: tuple[tuple[str, float], ...] = ()  # the values that were used, by name
-    cut_indices: Floats | None = None  # Calinski-Harabasz, from 2 clusters on
+    cut_indices: Floats | None = None  # the Calinski-Harabasz index of each cut of Ward's tree, from 2 clusters on
+
+
+class _Run(NamedTuple):
+    """A start, and where k-means went from it."""
+
+    start: Start
+    updated: updates.Updated
+    centres: Floats
+    error: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +81,8 @@ class ClassicKMeans(Clusterer):
     clusters: int = option(
         "-N",
         AUTOMATIC,
-        "Number of clusters; -1 for as many as are given, the best hierarchical cut up to 20, or else 2.",
+        "Number of clusters. With -1 the start decides: one for each given starting point, "
+        "the best cut of up to 20 with -init hierarchical, and otherwise 2.",
         minimum=AUTOMATIC,
     )
     init: str = option(
@@ -78,30 +104,68 @@ class ClassicKMeans(Clusterer):
         "-group", "", "The attribute of -partition with the groups, if not `cluster` or the last.", placeholder="ATTR"
     )
     radius: float = option(
-        "-d1", 0.0, "Density counts the rows closer than this; 0 for the 10th percentile of distances.", minimum=0
+        "-d1",
+        0.0,
+        "For -init density: a row's density is the number of rows closer than this; "
+        "0 for the 10th percentile of the distances.",
+        minimum=0,
     )
-    gap: float = option("-d2", 0.0, "Dense starting points are farther apart than this; 0 for twice -d1.", minimum=0)
-    sample_size: int = option("-sample", 5000, "Most rows in the hierarchical start's tree.", minimum=2)
+    gap: float = option(
+        "-d2",
+        0.0,
+        "For -init density: starting points are farther apart than this; 0 for twice -d1. "
+        "Raise it if several start in one cluster.",
+        minimum=0,
+    )
+    sample_size: int = option(
+        "-sample",
+        5000,
+        "For -init hierarchical: most rows in the tree. More take longer, but miss fewer small groups.",
+        minimum=2,
+    )
     assignment: str = option(
         "-assign",
         NEAREST,
-        "First classification: by the nearest start, with centres that move after each row, or by leaders.",
+        "How rows get their first cluster: from the nearest starting point, the same with centres that move after "
+        "each row, or from leaders, which find the number of clusters from -D.",
         choices=ASSIGNMENTS,
     )
     reach: float = option(
-        "-D", 0.0, "A row farther from every leader becomes one; 0 for half the root mean square distance.", minimum=0
+        "-D",
+        0.0,
+        "For -assign leader: a row farther than this from every leader starts a cluster; "
+        "0 for half the root mean square distance. Raise it for fewer clusters.",
+        minimum=0,
     )
-    update: str = option("-update", BATCH, "Move the centres after each pass, or after each row.", choices=UPDATES)
-    scale: str = option("-scale", RANGE, "Scale numbers to [0, 1], to z-scores, or not at all.", choices=SCALES)
-    max_iterations: int = option("-I", 500, "Most passes after the first classification.", minimum=0)
-    restarts: int = option("-restarts", 10, "Random starts, with seeds from -S up. The best is kept.", minimum=1)
+    update: str = option(
+        "-update",
+        BATCH,
+        "Move the centres after each pass (batch), or after each row (MacQueen), which depends on row order.",
+        choices=UPDATES,
+    )
+    scale: str = option(
+        "-scale",
+        RANGE,
+        "Scale numbers to [0, 1], to z-scores, or not at all, which suits attributes in the same unit.",
+        choices=SCALES,
+    )
+    max_iterations: int = option(
+        "-I", 500, "Most passes after the first classification. With 0, that classification is the result.", minimum=0
+    )
+    restarts: int = option(
+        "-restarts",
+        10,
+        "Random starts, with seeds from -S up, of which the best is kept. More may lower the error.",
+        minimum=1,
+    )
     seed: int = seed_option(1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not self.clusters:
             raise OptionError(f"{self.name}: -N must be at least 1, or -1 to leave it to the start, not '0'.")
-        if len(asked := self._starts_asked()) > 1:
+        asked = self._starts_asked()
+        if len(asked) > 1:
             raise OptionError(f"{self.name}: {asked[0]} and {asked[1]} both choose the starting points. Give one.")
         if self.assignment == LEADER and self.clusters != AUTOMATIC:
             raise OptionError(f"{self.name}: -assign leader finds the number of clusters. Give -D instead of -N.")
@@ -128,13 +192,13 @@ class ClassicKMeans(Clusterer):
     def fit(self, data: Dataset) -> "ClassicModel":
         training = prepare(self, data)
         if self.scale == Z_SCORE:
-            training.space = _standardised(training)
-        error, start, centres, updated = min(self._runs(training), key=lambda run: run[0])
+            training.space = _standardised(training)  # no distance offers z-scores, so the prepared space is replaced
+        start, updated, centres, error = min(self._runs(training), key=lambda run: run.error)
         note_shortfall(self.name, len(centres), max(self.clusters, len(start.centres)))
         if self.max_iterations and not updated.has_settled:
             note(f"{self.name} stopped at -I {self.max_iterations}, when rows were still changing cluster.")
         labels = updated.labels
-        if training.rows is not training.filled:
+        if training.rows is not training.filled:  # rows of weight 0 took no part, and join the nearest centre
             labels = training.space.nearest(centres, training.filled).labels
             labels[training.numbers] = updated.labels
         if start.rows is not None:
@@ -143,6 +207,7 @@ class ClassicKMeans(Clusterer):
         return ClassicModel(self, **shared, start=start, iterations=updated.passes, error=error)
 
     def _starts_asked(self) -> list[str]:
+        """The options in use that each choose the starting points, as the user would write them."""
         asked = {
             f"-init {self.init}": self.init != RANDOM,
             "-centres": self.centres,
@@ -153,46 +218,46 @@ class ClassicKMeans(Clusterer):
         }
         return [words for words, is_asked in asked.items() if is_asked]
 
-    def _runs(self, training: Training) -> Iterator[tuple[float, Start, Floats, classic_updates.Updated]]:
-        """Each start's error, the start, and the centres and labels that it leads to."""
-        rows, space = training.rows, training.space
-        lloyd_for = cache(partial(Lloyd, rows, space))
+    def _runs(self, training: Training) -> Iterator[_Run]:
+        rows = training.rows
+        space = training.space
+        lloyd_for = cache(partial(Lloyd, rows, space))  # restarts with as many centres share its buffers
         for start, labels in self._classifications(training):
-            labels = classic_updates.without_empty_clusters(rows, space, labels, len(start.centres))
+            labels = updates.without_empty_clusters(rows, space, labels, len(start.centres))
             if self.update == MACQUEEN:
-                updated = classic_updates.update_one_by_one(rows, space, labels, self.max_iterations)
+                updated = updates.update_one_by_one(rows, space, labels, self.max_iterations)
             else:
                 lloyd = lloyd_for(len(start.centres))
-                updated = classic_updates.update_in_batches(lloyd, rows, space, labels, self.max_iterations)
+                updated = updates.update_in_batches(lloyd, rows, space, labels, self.max_iterations)
             centres = means_of(rows, updated.labels, updated.labels.max() + 1)
-            yield squared_error(rows, space, centres, updated.labels), start, centres, updated
+            yield _Run(start, updated, centres, squared_error(rows, space, centres, updated.labels))
 
     def _classifications(self, training: Training) -> Iterator[tuple[Start, Ints]]:
-        rows, space = training.rows, training.space
+        """Each start, and the first cluster that it gives each row."""
+        rows = training.rows
+        space = training.space
         if self.assignment == LEADER:
-            reach = self.reach or classic_updates.usual_reach(rows, space)
-            leaders, labels = classic_updates.follow_leaders(rows, space, reach)
+            reach = self.reach or updates.usual_reach(rows, space)
+            leaders, labels = updates.follow_leaders(rows, space, reach)
             yield Start("leaders", rows.values[leaders], leaders, (("D", reach),)), labels
             return
         for start in self._starts(training):
             if self.assignment == SEQUENTIAL:
-                yield start, classic_updates.classify_sequentially(rows, space, start.centres, start.rows)
+                yield start, updates.classify_sequentially(rows, space, start.centres, start.rows)
             else:
                 yield start, space.nearest(start.centres, rows).labels
 
     def _starts(self, training: Training) -> Iterator[Start]:
-        rows, space = training.rows, training.space
-        count = min(_USUAL_CLUSTERS if self.clusters == AUTOMATIC else self.clusters, len(rows))
+        """One start, unless they are random."""
+        rows = training.rows
+        wanted = _USUAL_CLUSTERS if self.clusters == AUTOMATIC else self.clusters
+        count = min(wanted, len(rows))
         if self.init == FIRST:
             yield Start("first rows", rows.values[:count].copy(), np.arange(count))
         elif self.init == DENSITY:
-            radius = self.radius or classic_starts.usual_radius(rows, space, self.seed)
-            chosen, radius, gap = classic_starts.dense_rows(rows, space, count, radius, self.gap or 2 * radius)
-            yield Start(DENSITY, rows.values[chosen], chosen, (("d1", radius), ("d2", gap)))
+            yield self._density_start(rows, training.space, count)
         elif self.init == HIERARCHICAL:
-            sample = sample_of(rows, max(self.sample_size, count), self.seed)
-            means, indices = classic_starts.branch_means(sample, space, None if self.clusters == AUTOMATIC else count)
-            yield Start(HIERARCHICAL, means, None, (("sample", len(sample)),), indices if len(indices) else None)
+            yield self._hierarchical_start(rows, training.space, count)
         elif asked := self._starts_asked():
             try:
                 start = self._given_start(training)
@@ -204,16 +269,28 @@ class ClassicKMeans(Clusterer):
                 chosen = np.array(draw_distinct_rows(rows, np.arange(len(rows)), count, JavaRandom(seed)))
                 yield Start(RANDOM, rows.values[chosen], chosen, (("seed", seed),))
 
+    def _density_start(self, rows: Dataset, space: Space, count: int) -> Start:
+        radius = self.radius or starts.usual_radius(rows, space, self.seed)
+        separation = self.gap or 2 * radius
+        chosen, radius, separation = starts.dense_rows(rows, space, count, radius, separation)
+        return Start(DENSITY, rows.values[chosen], chosen, (("d1", radius), ("d2", separation)))
+
+    def _hierarchical_start(self, rows: Dataset, space: Space, count: int) -> Start:
+        sample = sample_of(rows, max(self.sample_size, count), self.seed)
+        means, indices = starts.branch_means(sample, space, None if self.clusters == AUTOMATIC else count)
+        cut_indices = indices if len(indices) else None
+        return Start(HIERARCHICAL, means, settings=(("sample", len(sample)),), cut_indices=cut_indices)
+
     def _given_start(self, training: Training) -> Start:
         if self.rows:
-            chosen = classic_given.numbered_rows(self.rows, training)
+            chosen = given.numbered_rows(self.rows, training)
             start = Start("given rows", training.rows.values[chosen], chosen)
         elif self.centres:
-            start = Start("given", classic_given.written_centres(self.centres, training))
+            start = Start("given", given.written_centres(self.centres, training))
         elif self.centres_file:
-            start = Start("given", classic_given.centres_in_file(self.centres_file, training))
+            start = Start("given", given.centres_in_file(self.centres_file, training))
         else:
-            start = Start("partition means", classic_given.partition_means(self.partition_file, self.group, training))
+            start = Start("partition means", given.partition_means(self.partition_file, self.group, training))
         if self.clusters not in (AUTOMATIC, len(start.centres)):
             raise OptionError(
                 f"it gives {len(start.centres):,} starting points, but -N is {self.clusters}. Leave -N out."
@@ -241,7 +318,8 @@ class ClassicModel(CentreModel):
         }
 
     def describe(self) -> str:
-        scheme, start = self.scheme, self.start
+        scheme = self.scheme
+        start = self.start
         lines = [
             f"Number of iterations: {self.iterations}",
             f"Within cluster sum of squared errors: {java_double(self.error)}",
@@ -251,23 +329,25 @@ class ClassicModel(CentreModel):
         ]
         if start.cut_indices is not None:
             lines += ["", "Calinski-Harabasz index of each cut:", ""]
-            lines += [
-                f"{count} clusters: {fixed(index, 4)}" for count, index in enumerate(start.cut_indices.tolist(), 2)
-            ]
+            for count, index in enumerate(start.cut_indices.tolist(), 2):
+                lines.append(f"{count} clusters: {fixed(index, 4)}")
         settings = "".join(f", {name} = {fixed(value, 6)}" for name, value in start.settings)
         lines += ["", f"Initial starting points ({start.method}{settings}):", ""]
         for number, text in enumerate(row_texts(Dataset.from_array(start.centres, self.attributes))):
-            lines.append(
-                f"Cluster {number}: {text}" + ("" if start.rows is None else f" (row {start.rows[number] + 1})")
-            )
+            line = f"Cluster {number}: {text}"
+            if start.rows is not None:
+                line += f" (row {start.rows[number] + 1})"
+            lines.append(line)
         return self.framed(lines)
 
 
 def _standardised(training: Training) -> Space:
     """The unscaled space, with z-scores for numbers. Dividing by infinity puts a constant attribute at 0."""
-    axes, rows = training.space.axes, training.rows
-    spread = deviations(rows)[0, axes.columns]
-    origin = np.where(axes.is_nominal, 0, training.whole.centres()[0, axes.columns])
+    axes = training.space.axes
+    spread = deviations(training.rows)[0, axes.columns]
+    means = training.whole.centres()[0, axes.columns]
+    origin = np.where(axes.is_nominal, 0, means)
     scale = np.where(axes.is_nominal, 1, np.where(spread > 0, spread, np.inf))
-    bottom, top = (axes.bottom - origin) / scale, (axes.top - origin) / scale
+    bottom = (axes.bottom - origin) / scale
+    top = (axes.top - origin) / scale
     return Space(axes._replace(origin=origin, scale=scale, bottom=bottom, top=top))
