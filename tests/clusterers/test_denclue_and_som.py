@@ -1,4 +1,4 @@
-"""Each against its definition. test_shapes.py has what they find."""
+"""DENCLUE and SOM against their definitions. test_shapes.py checks which clusters they find."""
 
 import numpy as np
 import pytest
@@ -21,16 +21,22 @@ def kernels(points, rows):
 
 
 def test_denclue_equals_the_naive_version(both_forms):
-    rows, level = shapes.round_clusters(np.random.default_rng(0), 150, 2, 3, 6)[0], 2.5
-    landscape, ends, summits = Landscape.of(rows, WIDTH, 500), rows.copy(), np.zeros(150)
+    rows = shapes.round_clusters(np.random.default_rng(0), 150, 2, 3, 6)[0]
+    level = 2.5
+    landscape = Landscape.of(rows, WIDTH, 500)
+    ends = rows.copy()
+    summits = np.zeros(150)
     densities = np.exp(KernelDensity(bandwidth=WIDTH).fit(rows).score_samples(rows)) * 150 * 2 * np.pi * WIDTH**2
     assert np.allclose(landscape.densities, densities, rtol=2e-3)
     for row, end in enumerate(ends):
         step = np.inf
         while np.linalg.norm(step) >= WIDTH / 100:
-            summits[row] = (weights := kernels([end], rows)[0]).sum()
-            end += (step := weights @ rows / summits[row] - end)
-    together, is_dense = cdist(ends, ends) < WIDTH / 2, kernels(rows, rows).sum(axis=1) >= level
+            weights = kernels([end], rows)[0]
+            summits[row] = weights.sum()
+            step = weights @ rows / summits[row] - end
+            end += step
+    together = cdist(ends, ends) < WIDTH / 2
+    is_dense = kernels(rows, rows).sum(axis=1) >= level
     attractors = connected_components(together)[1]
     clusters = connected_components(together | ((cdist(rows, rows) < 2 * WIDTH) & is_dense & is_dense[:, None]))[1]
     is_noise = np.array([summits[attractors == each].max() < level for each in attractors])
@@ -44,9 +50,11 @@ def test_rows_beyond_denclues_sample_follow_it():
     assert shapes.score("DENCLUE -sample 400", *shapes.round_clusters(np.random.default_rng(0), 5000, 2, 3, 9)) > 0.9
 
 
-def test_soms_epoch_is_the_weighted_mean_of_all_rows(both_forms):
+def test_soms_epoch_is_the_weighted_mean_of_all_rows(both_forms, small_pieces):
     draw = np.random.default_rng(0)
-    lattice, rows, places = draw.random((3, 5, 2)), draw.random((60, 2)), np.argwhere(np.ones((3, 5)))
+    lattice = draw.random((3, 5, 2))
+    rows = draw.random((60, 2))
+    places = np.argwhere(np.ones((3, 5)))
     weights = np.exp(-cdist(places, places[cdist(rows, lattice.reshape(-1, 2)).argmin(axis=1)], "sqeuclidean") / 4.5)
     found = som.batch_step(lattice, wekaclust.Dataset.from_array(rows), 1.5)
     assert np.allclose(found.reshape(-1, 2), weights @ rows / weights.sum(axis=1, keepdims=True))
@@ -79,6 +87,7 @@ def test_the_map_is_printed_and_drawn(tmp_path):
     lines = report(*arguments).partition("Rows in each unit:\n\n")[2].splitlines()[:2]
     assert [len(line.split()) for line in lines] == [5, 5]
     assert sum(int(word) for line in lines for word in line.split() if word != ".") == 150
-    report("plot umatrix", *arguments, "--output", image := tmp_path / "map.svg")
+    image = tmp_path / "map.svg"
+    report("plot umatrix", *arguments, "--output", image)
     assert "Mean distance to the units beside" in image.read_text()
     assert "needs the map of SOM" in refusal("plot umatrix CURE -c class -t", IRIS, "--output", image)

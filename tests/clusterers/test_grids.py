@@ -46,12 +46,14 @@ def assert_same_partition(found, expected):
 @pytest.mark.parametrize(("dimensions", "per_axis", "level"), [(1, 90, 6), (2, 21, 4), (3, 16, 3)])
 def test_sting_equals_labelling_the_histogram(both_forms, dimensions, per_axis, level):
     points = unit_points(dimensions, dimensions)
-    model, counts = fit(f"STING -cells {per_axis} -tau {level}", points), histogram(points, per_axis)
+    model = fit(f"STING -cells {per_axis} -tau {level}", points)
+    counts = histogram(points, per_axis)
     cells = np.minimum((points * per_axis).astype(int), per_axis - 1)
     assert_same_partition(model.labels, labels_by_definition(counts, level, cells))
     assert model.descent[0].tolist() == [1, 1, 1]
     assert model.descent[-1, 0] == np.count_nonzero(counts) > model.descent[-1, 1] >= (counts >= level).sum()
-    members, region = points[(counts[tuple(cells.T)] >= level) & (model.labels == 0)], model.parameters()["regions"][0]
+    members = points[(counts[tuple(cells.T)] >= level) & (model.labels == 0)]
+    region = model.parameters()["regions"][0]
     expected = [members.mean(axis=0), members.std(axis=0, ddof=1), members.min(axis=0), members.max(axis=0)]
     assert np.allclose([list(region[key].values()) for key in ("mean", "deviation", "lowest", "highest")], expected)
 
@@ -82,7 +84,8 @@ def test_occupied_cells_whose_numbers_would_overflow():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_clique_finds_the_dense_units_of_every_subspace(seed):
-    cells, expected = grid.cells_of(unit_points(seed, 4), 5), {}
+    cells = grid.cells_of(unit_points(seed, 4), 5)
+    expected = {}
     for subspace in (each for size in range(1, 5) for each in combinations(range(4), size)):
         counts = Counter(map(tuple, cells[:, subspace].tolist()))
         if dense := {unit: count for unit, count in counts.items() if count > 12}:
@@ -103,7 +106,8 @@ def test_clique_finds_planted_boxes():
     maximal = [(each.subspace, each.units) for each in model.found if each.is_maximal]
     assert maximal == [((1, 3, 4), [(5, 1, 8)]), ((0, 2), [(2, 7)])]
     assert (model.labels[900:1800] == 0).all()
-    assert (model.labels[:900] == (second := [each.subspace for each in model.found].index((0, 2)))).mean() > 0.95
+    second = [each.subspace for each in model.found].index((0, 2))
+    assert (model.labels[:900] == second).mean() > 0.95
     assert f"Cluster {second} in {{att1, att3}}: 1 unit," in model.describe()
     assert "att1 0.2 to 0.3 and att3 0.7 to 0.8" in model.describe()
 

@@ -54,7 +54,8 @@ def test_one_round_cluster_stays_whole(scheme):
 @pytest.mark.parametrize("scheme", ["DENCLUE", "STING", "WaveCluster", "CLIQUE"])
 def test_row_order_plays_no_part(scheme):
     draw = np.random.default_rng(21)
-    points, order = shapes.round_clusters(draw, 4500, 2, 3, 5)[0], draw.permutation(4500)
+    points = shapes.round_clusters(draw, 4500, 2, 3, 5)[0]
+    order = draw.permutation(4500)
     assert np.array_equal(fit(scheme, points).labels[order], fit(scheme, points[order]).labels)
 
 
@@ -71,7 +72,8 @@ def test_the_printed_settings_repeat_the_run(scheme):
 
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_both_forms_and_any_number_of_threads_agree(scheme, monkeypatch, threads):
-    points, outcomes = shapes.round_clusters(np.random.default_rng(23), 70, 2, 2, 7)[0], []
+    points = shapes.round_clusters(np.random.default_rng(23), 70, 2, 2, 7)[0]
+    outcomes = []
     for form, count in (("plain", 1), ("compiled", 3)):
         use_form(monkeypatch, form)
         threads(count)

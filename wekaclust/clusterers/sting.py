@@ -1,4 +1,4 @@
-"""STING."""
+"""STING: a pyramid of grids whose cells summarise their rows."""
 
 import math
 from dataclasses import dataclass
@@ -15,40 +15,53 @@ from wekaclust.fitting.checks import Needs
 from wekaclust.fitting.points import MOST_CLUSTERS_LISTED, POINT_NEEDS, figure, point_model_fields, smoothing_scale
 from wekaclust.fitting.preparation import prepare
 from wekaclust.scheme.options import optional_number
+from wekaclust.text.table import aligned_table
 
-_USUAL_SHARE = 0.35  # of the median over the rows of their cell's count
+_USUAL_SHARE = 0.35  # of the count of a typical row's cell
+_ROWS_PER_CELL_WIDTH = 12  # the usual cell is as wide as the distance to this neighbour
+_LAYER_HEADINGS = ("Layer", "Occupied", "Examined", "   Dense")  # the columns of counts are equally wide
 
 
 class Summaries(NamedTuple):
-    """What a cell keeps of its rows. All but the counts are cells x axes."""
+    """What each cell keeps of its rows. All but the counts are cells x axes."""
 
     counts: Floats
     means: Floats
-    squares: Floats  # of the deviations
+    squares: Floats  # sums of squared deviations from the means
     lowest: Floats
     highest: Floats
 
     @classmethod
     def of_rows(cls, points: Floats) -> "Summaries":
+        """Each point as a cell of its own."""
         return cls(np.ones(len(points)), points, np.zeros(points.shape), points, points)
 
     def take(self, cells: Ints) -> "Summaries":
-        return Summaries._make(each[cells] for each in self)
+        return Summaries._make(statistic[cells] for statistic in self)
 
     def merged(self, groups: Ints) -> "Summaries":
-        counts, lines = np.bincount(groups, self.counts), []
-        for means, squares, lowest, highest in zip(*(each.T for each in self[1:]), strict=True):
-            mean = np.bincount(groups, self.counts * means) / counts
-            np.minimum.at(low := np.full(len(counts), np.inf), groups, lowest)
-            np.maximum.at(high := np.full(len(counts), -np.inf), groups, highest)
-            lines.append((mean, np.bincount(groups, squares + self.counts * (means - mean[groups]) ** 2), low, high))
-        return Summaries(counts.astype(np.float64), *np.array(lines, dtype=np.float64).transpose(1, 2, 0).copy())
+        """The summary of each group of cells, from their summaries alone. `groups` has each cell's group."""
+        counts = np.bincount(groups, self.counts).astype(np.float64)
+        shape = (self.means.shape[1], len(counts))  # an axis to a line, since `ufunc.at` is fastest on whole lines
+        means = np.empty(shape)
+        squares = np.empty(shape)
+        lowest = np.full(shape, np.inf)
+        highest = np.full(shape, -np.inf)
+        for axis in range(len(means)):
+            means[axis] = np.bincount(groups, self.counts * self.means[:, axis]) / counts
+            shifts = self.means[:, axis] - means[axis][groups]
+            squares[axis] = np.bincount(groups, self.squares[:, axis] + self.counts * shifts**2)
+            np.minimum.at(lowest[axis], groups, self.lowest[:, axis])
+            np.maximum.at(highest[axis], groups, self.highest[:, axis])
+        return Summaries(counts, means.T.copy(), squares.T.copy(), lowest.T.copy(), highest.T.copy())
 
 
 class Layer(NamedTuple):
+    """The occupied cells of one grid of the pyramid."""
+
     cells: Ints
     summaries: Summaries
-    places: Ints  # among these, of the cells below or of the rows
+    places: Ints  # for each cell of the layer below, or each row, which of these cells holds it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +72,9 @@ class STING(Clusterer):
     """
 
     cells: int = grid.cells_option()
-    level: float | None = optional_number("-tau", "Rows that make a cell dense; from the data by default.", above=0)
+    level: float | None = optional_number(
+        "-tau", "Rows that make a cell dense; from the data by default. Raise it to part clusters that touch.", above=0
+    )
 
     def needs(self) -> Needs:
         return POINT_NEEDS
@@ -68,14 +83,17 @@ class STING(Clusterer):
         grid.check_axes(self.name, len(data.attributes))
         training = prepare(self, data)
         points = training.points
-        per_axis, level = grid.choose_grid(
-            self, points, lambda: math.ceil(1 / smoothing_scale(points, 12)), [_USUAL_SHARE], partial(_counts, points)
-        )
+
+        def usual_per_axis() -> int:
+            return math.ceil(1 / smoothing_scale(points, _ROWS_PER_CELL_WIDTH))
+
+        per_axis, level = grid.choose_grid(self, points, usual_per_axis, [_USUAL_SHARE], partial(_counts, points))
         layers = _pyramid(points, per_axis)
-        dense, examined = _query(layers, level)
+        dense, descent = _descend(layers, level)
         leaves = layers[0]
         regions = grid.Regions.of(leaves.cells[dense], leaves.summaries.counts[dense])
-        regions, labels = regions.by_size(self.name, regions.label(leaves.cells)[leaves.places])
+        leaf_labels = regions.label(leaves.cells)
+        regions, labels = regions.by_size(self.name, leaf_labels[leaves.places])
         return STINGModel(
             self,
             **point_model_fields(training, labels),
@@ -83,7 +101,7 @@ class STING(Clusterer):
             level=level,
             regions=regions,
             summaries=leaves.summaries.take(dense).merged(regions.labels),
-            descent=examined,
+            descent=descent,
         )
 
 
@@ -97,54 +115,74 @@ class STINGModel(grid.GridModel):
         return self.regions.label(grid.cells_of(points, self.per_axis))
 
     def parameters(self) -> dict[str, Any]:
-        layers = [dict(zip(("occupied", "examined", "dense"), each, strict=True)) for each in self.descent.tolist()]
-        regions = [
-            {"rows": rows} | dict(zip(("mean", "deviation", "lowest", "highest"), self.by_attribute(each), strict=True))
-            for rows, each in zip(self.summaries.counts, self._figures(), strict=True)
+        layers = [
+            {"occupied": occupied, "examined": examined, "dense": dense}
+            for occupied, examined, dense in self.descent.tolist()
         ]
+        regions = []
+        for rows, statistics in zip(self.summaries.counts, self._statistics(), strict=True):
+            mean, deviation, lowest, highest = self.by_attribute(statistics)
+            regions.append({"rows": rows, "mean": mean, "deviation": deviation, "lowest": lowest, "highest": highest})
         return super().parameters() | {"layers": layers, "regions": regions}
 
     def describe(self) -> str:
-        lines = ["Layer  Occupied  Examined     Dense"]
-        lines += (f"{layer:5}{a:10}{b:10}{c:10}" for layer, (a, b, c) in enumerate(self.descent.tolist(), 1))
-        lines += ["", self.list_title("Regions of dense cells")] * bool(self.cluster_count)
-        for cluster, figures in enumerate(self._figures()[:MOST_CLUSTERS_LISTED]):
+        lines = self._layer_table()
+        if self.cluster_count:
+            lines += ["", self.list_title("Regions of dense cells")]
+        for cluster, statistics in enumerate(self._statistics()[:MOST_CLUSTERS_LISTED]):
             lines += ["", f"Cluster {cluster}: {self.summaries.counts[cluster]:.0f} rows"]
-            for attribute, each in zip(self.attributes, figures.T.tolist(), strict=True):
-                mean, deviation, low, high = map(figure, each)
-                lines.append(f"  {attribute.name}: {low} to {high}, mean {mean} +/-{deviation}")
+            for attribute, values in zip(self.attributes, statistics.T.tolist(), strict=True):
+                mean, deviation, lowest, highest = map(figure, values)
+                lines.append(f"  {attribute.name}: {lowest} to {highest}, mean {mean} +/-{deviation}")
         return self.text(self.settings(self.scheme, "Least rows in a dense cell"), lines)
 
-    def _figures(self) -> Floats:
-        """Clusters x (mean, deviation, lowest, highest) x attributes."""
+    def _layer_table(self) -> list[str]:
+        rows = [list(_LAYER_HEADINGS)]
+        for layer, (occupied, examined, dense) in enumerate(self.descent.tolist(), 1):
+            rows.append([str(layer), str(occupied), str(examined), str(dense)])
+        return aligned_table(rows, left_columns=())
+
+    def _statistics(self) -> Floats:
+        """Clusters x (mean, deviation, lowest, highest) x attributes, in the attributes' own units."""
         counts, means, squares, lowest, highest = self.summaries
-        scale = np.nan_to_num(self.space.axes.scale, posinf=0)
-        deviations = np.sqrt(squares / np.maximum(counts - 1, 1)[:, None]) * scale
+        scale = np.nan_to_num(self.space.axes.scale, posinf=0)  # a constant attribute's is infinite
+        variances = squares / np.maximum(counts - 1, 1)[:, None]
+        deviations = np.sqrt(variances) * scale
         return np.stack([self.original(means), deviations, self.original(lowest), self.original(highest)], axis=1)
 
 
 def _counts(points: Floats, per_axis: int) -> grid.Field | None:
+    """The number of points in each occupied cell, or None if those cells are too many to search."""
     cells, places = grid.occupied(grid.cells_of(points, per_axis))
+    if grid.would_explode(cells):
+        return None
     counts = np.bincount(places).astype(np.float64)
-    return None if grid.would_explode(cells) else grid.Field(cells, counts, float(np.median(counts[places])))
+    return grid.Field(cells, counts, float(np.median(counts[places])))
 
 
 def _pyramid(points: Floats, per_axis: int) -> list[Layer]:
-    """From the leaves up to a single cell."""
-    cells, summaries, layers = grid.cells_of(points, per_axis), Summaries.of_rows(points), []
+    """The layers from the finest grid up to a single cell, each with half as many cells per axis as the one below."""
+    cells = grid.cells_of(points, per_axis)
+    summaries = Summaries.of_rows(points)
+    layers = []
     for _ in range((per_axis - 1).bit_length() + 1):
         cells, places = grid.occupied(cells)
-        layers.append(Layer(cells, summaries := summaries.merged(places), places))
+        summaries = summaries.merged(places)
+        layers.append(Layer(cells, summaries, places))
         cells = cells >> 1
     return layers
 
 
-def _query(layers: list[Layer], level: float) -> tuple[Ints, Ints]:
-    """The dense leaves, found by examining only the children of dense cells; and the figures of that descent."""
-    examined, figures = np.zeros(1, dtype=np.int64), []
+def _descend(layers: list[Layer], level: float) -> tuple[Ints, Ints]:
+    """The dense cells of the finest grid, found by examining only the children of dense cells.
+
+    Also, for each layer from the top, how many of its cells are occupied, examined and dense.
+    """
+    examined = np.zeros(1, dtype=np.int64)
+    descent = []
     for layer in reversed(layers):
         dense = examined[layer.summaries.counts[examined] >= level]
-        figures.append((len(layer.cells), len(examined), len(dense)))
+        descent.append((len(layer.cells), len(examined), len(dense)))
         if layer is not layers[0]:
             examined = np.flatnonzero(np.isin(layer.places, dense))
-    return dense, np.array(figures)
+    return dense, np.array(descent)

@@ -1,4 +1,4 @@
-"""WaveCluster."""
+"""WaveCluster: regions of high cells in a grid of counts that a wavelet transform has smoothed."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from wekaclust.fitting.points import POINT_NEEDS, point_model_fields, smoothing_
 from wekaclust.fitting.preparation import prepare
 from wekaclust.scheme.options import option, optional_number
 
-_USUAL_SHARES = (0.5, 0.55, 0.6)  # of the median over the rows of their cell's value
+_USUAL_SHARES = (0.5, 0.55, 0.6)  # of the value of a typical row's cell
+_ROWS_PER_CELL_WIDTH = 10  # the usual coarse cell is as wide as the distance to this neighbour
 # The filter (-1, 2, 6, 2, -1) / 8: what an even or an odd cell i gives to the coarse cells i // 2 - 1, + 0 and + 1.
 _TAPS = np.array([[-1, 6, -1], [0, 2, 2]]) / 8
 
@@ -28,8 +29,18 @@ class WaveCluster(Clusterer):
     """
 
     cells: int = grid.cells_option()
-    halvings: int = option("-levels", 1, "Levels of the transform. Each halves the grid.", minimum=1, maximum=16)
-    level: float | None = optional_number("-tau", "Least value of a dense cell; from the data by default.", above=0)
+    halvings: int = option(
+        "-levels",
+        1,
+        "Levels of the transform. Each halves the grid, so more give smoother, coarser clusters.",
+        minimum=1,
+        maximum=16,
+    )
+    level: float | None = optional_number(
+        "-tau",
+        "Least smoothed count of a dense cell; from the data by default. Raise it to part clusters that touch.",
+        above=0,
+    )
 
     def needs(self) -> Needs:
         return POINT_NEEDS
@@ -40,14 +51,16 @@ class WaveCluster(Clusterer):
         points = training.points
         field_of = cache(partial(transformed, points, self.halvings))
 
-        def usual() -> int:
-            return math.ceil(1 / smoothing_scale(points, 10)) << self.halvings
+        def usual_per_axis() -> int:
+            coarse_per_axis = math.ceil(1 / smoothing_scale(points, _ROWS_PER_CELL_WIDTH))
+            return coarse_per_axis << self.halvings
 
-        per_axis, level = grid.choose_grid(self, points, usual, _USUAL_SHARES, field_of)
+        per_axis, level = grid.choose_grid(self, points, usual_per_axis, _USUAL_SHARES, field_of)
         field = field_of(per_axis)
-        assert field
+        assert field is not None  # only a grid that can be searched is chosen
         regions = field.regions(level)
-        regions, labels = regions.by_size(self.name, regions.label(grid.cells_of(points, per_axis) >> self.halvings))
+        coarse_cells = grid.cells_of(points, per_axis) >> self.halvings
+        regions, labels = regions.by_size(self.name, regions.label(coarse_cells))
         return WaveModel(self, **point_model_fields(training, labels), per_axis=per_axis, level=level, regions=regions)
 
 
@@ -64,26 +77,40 @@ class WaveModel(grid.GridModel):
 
 
 def transformed(points: Floats, halvings: int, per_axis: int) -> grid.Field | None:
-    """The approximation after so many levels, in the cells where it is above 0."""
-    fine, places = grid.occupied(grid.cells_of(points, per_axis))
-    cells = fine
-    values: Floats = np.bincount(places).astype(np.float64)
+    """The smoothed counts after so many levels of the transform, or None if the cells are too many to search."""
+    fine_cells, fine_places = grid.occupied(grid.cells_of(points, per_axis))
+    cells = fine_cells
+    values: Floats = np.bincount(fine_places).astype(np.float64)
     for _ in range(halvings):
         if grid.would_explode(cells):
             return None
         per_axis = (per_axis + 1) // 2
         for axis in range(points.shape[1]):
             cells, values = _low_pass(cells, values, axis, per_axis)
-    cells, values = cells[values > 0], values[values > 0]
-    kinds, joint = grid.occupied(np.concatenate([cells, fine >> halvings]))
-    at_rows = np.bincount(joint[: len(cells)], values, len(kinds))[joint[len(cells) :]][places]
-    return grid.Field(cells, values, float(np.median(at_rows)) or 1.0, halvings)
+    is_positive = values > 0
+    cells = cells[is_positive]
+    values = values[is_positive]
+    at_fine_cells = _values_at(fine_cells >> halvings, cells, values)
+    typical = float(np.median(at_fine_cells[fine_places]))
+    return grid.Field(cells, values, typical or 1.0, halvings)
+
+
+def _values_at(wanted: Ints, cells: Ints, values: Floats) -> Floats:
+    """The value of each wanted cell, which is 0 unless it is among `cells`."""
+    all_cells, places = grid.occupied(np.concatenate([cells, wanted]))
+    all_values = np.zeros(len(all_cells))
+    all_values[places[: len(cells)]] = values
+    return all_values[places[len(cells) :]]
 
 
 def _low_pass(cells: Ints, values: Floats, axis: int, coarse_count: int) -> tuple[Ints, Floats]:
-    taps, targets = _TAPS[cells[:, axis] & 1], (cells[:, axis, None] >> 1) + np.arange(-1, 2)
-    sources, sides = np.nonzero((taps != 0) & (targets >= 0) & (targets < coarse_count))
+    """Smooth along one axis and halve it, to `coarse_count` cells. What would fall beyond the ends is dropped."""
+    taps = _TAPS[cells[:, axis] & 1]
+    targets = (cells[:, axis, None] >> 1) + np.arange(-1, 2)
+    contributes = (taps != 0) & (targets >= 0) & (targets < coarse_count)
+    sources, sides = np.nonzero(contributes)
     reached = cells[sources]
     reached[:, axis] = targets[sources, sides]
-    coarse, places = grid.occupied(reached)
-    return coarse, np.bincount(places, values[sources] * taps[sources, sides]).astype(np.float64)
+    coarse_cells, places = grid.occupied(reached)
+    coarse_values = np.bincount(places, values[sources] * taps[sources, sides])
+    return coarse_cells, coarse_values.astype(np.float64)

@@ -1,1 +1,1 @@
-"""CLIQUE."""
+"""CLIQUE: clusters of dense cells in subspaces of the attributes."""

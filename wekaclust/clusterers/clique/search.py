@@ -1,5 +1,6 @@
 """CLIQUE's search: the dense units of every subspace, their clusters, and boxes that cover one."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -11,13 +12,20 @@ from wekaclust.arrays import Ints
 from wekaclust.progress import track
 
 Subspace = tuple[int, ...]  # its axes, ascending
-Unit = tuple[int, ...]  # an interval on each
+Unit = tuple[int, ...]  # a cell of a subspace's grid: an interval on each of its axes
+DenseUnits = dict[Subspace, dict[Unit, int]]  # with the number of rows in each
+Box = list[range]  # the intervals that it spans on each axis
 
-MOST_SUBSPACES, MOST_UNITS = 20_000, 200_000
-_MOST_CELLS_READ, _MOST_COUNTERS = 2_000_000_000, 1 << 24
+# Subspaces can grow exponentially in number. Beyond any of these limits the search is refused.
+MOST_SUBSPACES = 20_000
+MOST_UNITS = 200_000
+_MOST_CELLS_READ = 2_000_000_000
+_MOST_COUNTERS = 1 << 24
 
 
 class Cluster(NamedTuple):
+    """Dense units of one subspace that are connected through shared faces."""
+
     subspace: Subspace
     units: list[Unit]
     size: int  # in rows
@@ -25,73 +33,102 @@ class Cluster(NamedTuple):
 
 
 class Explosion(Exception):
-    """The next level would take too long. The message says how large it is."""
+    """The next level of the search would take too long. The message says how large it is."""
 
 
-def dense_units(cells: Ints, per_axis: int, most_sparse: float) -> dict[Subspace, dict[Unit, int]]:
-    """With their counts. A subspace is searched only if each one an axis smaller has some, as in Apriori."""
-    lines = np.ascontiguousarray(cells.T)
-    found: dict[Subspace, dict[Unit, int]] = {(): {(): len(cells)}}
-    numbers: dict[Subspace, Ints] = {}  # from a unit of the prefix and an interval, to a dense unit or -1
-    level: list[Subspace] = [(axis,) for axis in range(len(lines))]
-    searched = read = 0
+def dense_units(cells: Ints, per_axis: int, most_sparse: float) -> DenseUnits:
+    """The units of every subspace that hold more than `most_sparse` rows.
+
+    As in Apriori, a subspace is searched only if each one an axis smaller has some. Its *prefix* is the subspace
+    without its last axis, and it has a counter for each dense unit of the prefix and each interval on that axis.
+    """
+    columns = np.ascontiguousarray(cells.T)
+    found: DenseUnits = {(): {(): len(cells)}}
+    unit_numbers: dict[Subspace, Ints] = {}  # for each counter, its place among the dense units, or -1
+    level: list[Subspace] = [(axis,) for axis in range(len(columns))]
+    subspaces_searched = 0
+    cells_read = 0
     while level:
-        searched, read = searched + len(level), read + len(level) * len(level[0]) * len(cells)
-        counters = sum(len(found[each[:-1]]) for each in level) * per_axis
-        is_large = searched > MOST_SUBSPACES or read > _MOST_CELLS_READ or counters > _MOST_COUNTERS
-        if is_large or sum(map(len, found.values())) > MOST_UNITS:
-            raise Explosion(f"{len(level):,} or more subspaces of {len(level[0])} attributes")
-        rows, offsets = _members(lines, per_axis, numbers, prefix := level[0][:-1])
-        for subspace in track(level, f"Subspaces of {len(level[0])} attributes"):
-            if subspace[:-1] != prefix:
-                rows, offsets = _members(lines, per_axis, numbers, prefix := subspace[:-1])
-            parents = list(found[subspace[:-1]])
-            counts = np.bincount(offsets + lines[subspace[-1], rows], minlength=len(parents) * per_axis)
+        dimensions = len(level[0])
+        subspaces_searched += len(level)
+        cells_read += len(level) * dimensions * len(cells)
+        counters = sum(len(found[subspace[:-1]]) for subspace in level) * per_axis
+        if (
+            subspaces_searched > MOST_SUBSPACES
+            or cells_read > _MOST_CELLS_READ
+            or counters > _MOST_COUNTERS
+            or sum(map(len, found.values())) > MOST_UNITS
+        ):
+            raise Explosion(f"{len(level):,} or more subspaces of {dimensions} attributes")
+        prefix = None
+        for subspace in track(level, f"Subspaces of {dimensions} attributes"):
+            if subspace[:-1] != prefix:  # those with the same prefix are consecutive, and share its rows
+                prefix = subspace[:-1]
+                rows, offsets = _members(columns, per_axis, unit_numbers, prefix)
+                prefix_units = list(found[prefix])
+            counts = np.bincount(offsets + columns[subspace[-1], rows], minlength=len(prefix_units) * per_axis)
             is_dense = counts > most_sparse
-            if len(dense := np.flatnonzero(is_dense)):
-                numbers[subspace] = np.where(is_dense, is_dense.cumsum() - 1, -1)
-                found[subspace] = {
-                    (*parents[key // per_axis], key % per_axis): int(counts[key]) for key in dense.tolist()
-                }
-        level = _next_level([each for each in level if each in found])
+            dense_counters = np.flatnonzero(is_dense).tolist()
+            if dense_counters:
+                unit_numbers[subspace] = np.where(is_dense, is_dense.cumsum() - 1, -1)
+                found[subspace] = _counted_units(dense_counters, counts, prefix_units, per_axis)
+        level = _next_level([subspace for subspace in level if subspace in found])
     del found[()]
     return found
 
 
-def _members(lines: Ints, per_axis: int, numbers: dict[Subspace, Ints], subspace: Subspace) -> tuple[Ints, Ints]:
-    """The rows in the subspace's dense units, and where each one's unit starts among the counters."""
-    rows, offsets = np.arange(lines.shape[1]), np.zeros(lines.shape[1], dtype=np.int64)
+def _counted_units(counters: list[int], counts: Ints, prefix_units: list[Unit], per_axis: int) -> dict[Unit, int]:
+    """The unit that each of these counters stands for, and its count."""
+    units = {}
+    for counter in counters:
+        parent, interval = divmod(counter, per_axis)
+        unit = (*prefix_units[parent], interval)
+        units[unit] = int(counts[counter])
+    return units
+
+
+def _members(columns: Ints, per_axis: int, unit_numbers: dict[Subspace, Ints], subspace: Subspace) -> tuple[Ints, Ints]:
+    """The rows in the subspace's dense units, and where each one's unit starts among the next level's counters."""
+    rows = np.arange(columns.shape[1])
+    offsets = np.zeros(columns.shape[1], dtype=np.int64)
     for depth, axis in enumerate(subspace, 1):
-        units = numbers[subspace[:depth]][offsets + lines[axis, rows]]
-        rows, offsets = rows[units >= 0], units[units >= 0] * per_axis
+        units = unit_numbers[subspace[:depth]][offsets + columns[axis, rows]]
+        is_in_dense_unit = units >= 0
+        rows = rows[is_in_dense_unit]
+        offsets = units[is_in_dense_unit] * per_axis
     return rows, offsets
 
 
 def _next_level(level: list[Subspace]) -> list[Subspace]:
-    known, last_axes, grown = set(level), defaultdict(list), []
+    """The subspaces one axis larger whose every part is in `level`. The list stops once it is too long to search."""
+    known = set(level)
+    last_axes = defaultdict(list)
     for subspace in level:
         last_axes[subspace[:-1]].append(subspace[-1])
-    for candidate in ((*prefix, *pair) for prefix, axes in last_axes.items() for pair in combinations(axes, 2)):
-        if known.issuperset(combinations(candidate, len(candidate) - 1)):
-            grown.append(candidate)
-            if len(grown) > MOST_SUBSPACES:
-                break
+    grown = []
+    for prefix, axes in last_axes.items():
+        for pair in combinations(axes, 2):
+            candidate = prefix + pair
+            if known.issuperset(combinations(candidate, len(candidate) - 1)):
+                grown.append(candidate)
+                if len(grown) > MOST_SUBSPACES:
+                    return grown
     return grown
 
 
-def clusters_of(found: dict[Subspace, dict[Unit, int]]) -> list[Cluster]:
-    """Those of the most axes first, and then the largest."""
-    covered = {
-        (_without(subspace, place), _without(unit, place))
-        for subspace, units in found.items()
-        for unit in units
-        for place in range(len(subspace))
-    }
-    clusters = [
-        Cluster(subspace, units, sum(map(counts.__getitem__, units)), all((subspace, u) not in covered for u in units))
-        for subspace, counts in found.items()
-        for units in _connected(list(counts))
-    ]
+def clusters_of(found: DenseUnits) -> list[Cluster]:
+    """The clusters of every subspace: those of the most axes first, and among them the largest."""
+    covered: set[tuple[Subspace, Unit]] = set()  # the units that lie under a dense unit of a larger subspace
+    for subspace, counts in found.items():
+        for place in range(len(subspace)):
+            smaller = _without(subspace, place)
+            covered.update((smaller, _without(unit, place)) for unit in counts)
+    clusters = []
+    for subspace, counts in found.items():
+        for units in _connected(list(counts)):
+            size = sum(counts[unit] for unit in units)
+            is_maximal = all((subspace, unit) not in covered for unit in units)
+            clusters.append(Cluster(subspace, units, size, is_maximal))
     return sorted(clusters, key=lambda cluster: (-len(cluster.subspace), -cluster.size))
 
 
@@ -100,33 +137,55 @@ def _without(items: tuple[int, ...], place: int) -> tuple[int, ...]:
 
 
 def _connected(units: list[Unit]) -> Iterator[list[Unit]]:
-    """Groups of units that share a face."""
-    left = set(units)
-    for group in ([unit] for unit in units if unit in left):
-        left.remove(group[0])
-        for unit in group:
+    """The groups of units that are connected through shared faces, by breadth-first search."""
+    unvisited = set(units)
+    for first in units:
+        if first not in unvisited:
+            continue
+        unvisited.remove(first)
+        group = [first]
+        for unit in group:  # the list is also the queue, and grows on the way
             for place, step in product(range(len(unit)), (-1, 1)):
-                if (beside := (*unit[:place], unit[place] + step, *unit[place + 1 :])) in left:
-                    left.remove(beside)
+                beside = (*unit[:place], unit[place] + step, *unit[place + 1 :])
+                if beside in unvisited:
+                    unvisited.remove(beside)
                     group.append(beside)
         yield sorted(group)
 
 
-def boxes_over(units: list[Unit]) -> list[list[range]]:
-    """Grow a maximal box from each unit not yet covered, and then drop, smallest first, those that others cover."""
-    inside, covers, boxes = set(units), dict.fromkeys(units, 0), []
-    for unit in (each for each in units if not covers[each]):
-        box = [range(at, at + 1) for at in unit]
-        for place, side in product(range(len(unit)), (-1, 1)):
-            edge = unit[place] + side
-            while inside.issuperset(product(*box[:place], [edge], *box[place + 1 :])):
-                box[place], edge = range(min(edge, box[place].start), max(edge + 1, box[place].stop)), edge + side
+def boxes_over(units: list[Unit]) -> list[Box]:
+    """Boxes that together cover just these units, to describe a cluster briefly.
+
+    A maximal box grows from each unit not yet covered. Then those that others cover are dropped, smallest first.
+    """
+    inside = set(units)
+    times_covered = dict.fromkeys(units, 0)
+    boxes = []
+    for start in units:
+        if times_covered[start]:
+            continue
+        box = _grown_box(start, inside)
         boxes.append(box)
-        for each in product(*box):
-            covers[each] += 1
-    for box in sorted(boxes, key=lambda each: np.prod(list(map(len, each)))):
-        if all(covers[each] > 1 for each in product(*box)):
+        for unit in product(*box):
+            times_covered[unit] += 1
+    for box in sorted(boxes, key=_volume):
+        if all(times_covered[unit] > 1 for unit in product(*box)):
             boxes.remove(box)
-            for each in product(*box):
-                covers[each] -= 1
+            for unit in product(*box):
+                times_covered[unit] -= 1
     return boxes
+
+
+def _grown_box(start: Unit, inside: set[Unit]) -> Box:
+    """Push each side of a unit outwards in turn, for as long as the whole slab beyond it is inside."""
+    box = [range(interval, interval + 1) for interval in start]
+    for place, step in product(range(len(start)), (-1, 1)):
+        edge = start[place] + step
+        while inside.issuperset(product(*box[:place], [edge], *box[place + 1 :])):
+            box[place] = range(min(edge, box[place].start), max(edge + 1, box[place].stop))
+            edge += step
+    return box
+
+
+def _volume(box: Box) -> int:
+    return math.prod(len(side) for side in box)
