@@ -10,10 +10,10 @@ from wekaclust.scheme.base import parse_scheme
 NAMES = ["EuclideanDistance", "ManhattanDistance", "ChebyshevDistance", "MinkowskiDistance -P 1.5"]
 
 
-def mixed_rows(gap_rate):
+def mixed_rows(missing_rate):
     draw = np.random.default_rng(1)
     values = np.column_stack([draw.normal(size=(230, 6)), draw.integers(3, size=230), np.full(230, 7), np.arange(230)])
-    values[draw.random(values.shape) < gap_rate] = np.nan
+    values[draw.random(values.shape) < missing_rate] = np.nan
     return Dataset.from_array(values, [*"abcdef", Attribute("g", NOMINAL, tuple("xyz")), "h", Attribute("i", DATE)])
 
 
@@ -29,25 +29,28 @@ def term(attribute, low, high, raw, pair):
 
 def by_definition(scheme, data, columns, one, other):
     lows, highs, _ = data.extremes
-    total = 0.0
+    reduced = 0.0
     for j in columns:
         size = term(data.attributes[j], lows[j], highs[j], scheme.raw, (one[j], other[j]))
-        totals = {
-            "E": total + size * size,
-            "Ma": total + size,
-            "C": max(total, size),
-            "Mi": total + math.pow(size, 1.5),
-        }
-        total = next(value for start, value in totals.items() if scheme.name.startswith(start))
-    return total
+        if scheme.name == "EuclideanDistance":
+            reduced += size * size
+        elif scheme.name == "ManhattanDistance":
+            reduced += size
+        elif scheme.name == "ChebyshevDistance":
+            reduced = max(reduced, size)
+        else:
+            reduced += math.pow(size, 1.5)
+    return reduced
 
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("options", "columns"), [("", range(8)), ("-D", range(8)), ("-R 1,7 -V", [1, 2, 3, 4, 5, 7])])
-@pytest.mark.parametrize("gap_rate", [0, 0.2])
-def test_totals_follow_the_definition_to_the_bit(name, options, columns, gap_rate, both_forms):
-    scheme, data = parse_scheme(f"{name} {options}", "distance"), mixed_rows(gap_rate)
-    space, centres = scheme.fit(data), data.values[:3]
+@pytest.mark.parametrize("missing_rate", [0, 0.2])
+def test_reduced_distances_follow_the_definition_to_the_bit(name, options, columns, missing_rate, both_forms):
+    scheme = parse_scheme(f"{name} {options}", "distance")
+    data = mixed_rows(missing_rate)
+    space = scheme.fit(data)
+    centres = data.values[:3]
     expected = np.array([[by_definition(scheme, data, columns, c, row) for row in data.values] for c in centres])
     assert np.array_equal(space.reduced_distances(centres, data), expected)
     assert reduced_distance(space.axes, *space.coordinates(data.values[[2, 9]])) == expected[2, 9]

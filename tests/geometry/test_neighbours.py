@@ -5,8 +5,6 @@ import pytest
 
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, rows_of
 from wekaclust.data.dataset import Dataset
-from wekaclust.geometry import kdtree as tree
-from wekaclust.geometry import search
 from wekaclust.geometry.kdtree import KDTree
 from wekaclust.geometry.search import NO_ROW, count_within, kth_nearest, nearest, pairs_within, reduced_radius
 from wekaclust.scheme.base import parse_scheme
@@ -14,32 +12,32 @@ from wekaclust.scheme.registry import DISTANCE
 
 
 def check_searches(kind, distance, count, leaf_size):
-    data, queries = rows_of(kind, count, 1), rows_of(kind, count // 5, 2)
+    data = rows_of(kind, count, 1)
+    queries = rows_of(kind, count // 5, 2)
     space = parse_scheme(distance, DISTANCE).fit(data)
-    index, points = (
-        KDTree.build(space.axes, space.coordinates(data.values), leaf_size),
-        space.coordinates(queries.values),
-    )
-    totals = space.reduced_distances(queries.values, data)
-    distances = space.to_distances(totals)
-    ranked = totals.argsort(axis=1, kind="stable")
+    index = KDTree.build(space.axes, space.coordinates(data.values), leaf_size)
+    points = space.coordinates(queries.values)
+    reduced = space.reduced_distances(queries.values, data)
+    distances = space.to_distances(reduced)
+    ranked = reduced.argsort(axis=1, kind="stable")
     among = np.arange(count) % 3 > 0
     for radius in np.quantile(distances, [0.02, 0.6], method="lower").tolist():  # so some pairs lie on the boundary
         for inclusive, is_near in ((False, distances < radius), (True, distances <= radius)):
-            cap, sizes = reduced_radius(space.axes, radius, inclusive=inclusive), is_near.sum(axis=1)
+            limit = reduced_radius(space.axes, radius, inclusive=inclusive)
+            sizes = is_near.sum(axis=1)
             for enough in (3, count):
-                assert np.array_equal(count_within(index, points, cap, enough), np.minimum(sizes, enough))
+                assert np.array_equal(count_within(index, points, limit, enough), np.minimum(sizes, enough))
 
-            found = np.zeros(totals.shape, dtype=int)
-            for pairs in pairs_within(index, points, cap, among):
+            found = np.zeros(reduced.shape, dtype=int)
+            for pairs in pairs_within(index, points, limit, among):
                 assert not found[pairs.points].any()
                 np.add.at(found, (pairs.points, pairs.rows), 1)
-                assert np.array_equal(pairs.reduced, totals[pairs.points, pairs.rows])
+                assert np.array_equal(pairs.reduced, reduced[pairs.points, pairs.rows])
             assert np.array_equal(found, is_near & among)
 
-            rows, kth = kth_nearest(index, points, 4, cap)
+            rows, kth = kth_nearest(index, points, 4, limit)
             assert np.array_equal(rows, np.where(sizes >= 4, ranked[:, 3], NO_ROW))
-            assert np.array_equal(kth, np.where(sizes >= 4, np.sort(totals)[:, 3], np.inf))
+            assert np.array_equal(kth, np.where(sizes >= 4, np.sort(reduced)[:, 3], np.inf))
     closest = np.concatenate([rows for _, rows, _ in nearest(index, points, 7)])
     assert np.array_equal(np.sort(closest), np.sort(ranked[:, :7]))
 
@@ -50,11 +48,8 @@ class TestAgainstEveryPair:
     def test_small(self, kind, distance, both_forms):
         check_searches(kind, distance, 30, leaf_size=4)
 
-    def test_in_many_rounds_and_threads(self, kind, distance, compiled, threads, monkeypatch):
+    def test_in_many_calls_and_threads(self, kind, distance, compiled, threads, small_pieces):
         threads(3)
-        monkeypatch.setattr(search, "OPERATIONS_PER_ROUND", 500_000)
-        monkeypatch.setattr(search, "_PAIRS_AT_ONCE", 2000)
-        monkeypatch.setattr(tree, "_CELLS_PER_CALL", 1000)
         check_searches(kind, distance, 400, leaf_size=None)
 
 
@@ -82,9 +77,10 @@ def test_no_split_is_lopsided(values, compiled):
     assert np.array_equal(index.by_row(index.points), data.values)
 
 
-def test_the_cap_follows_the_rounded_root():
-    """The square of this radius is above 2, yet a total of 2 is not nearer than it."""
-    radius, axes = 2**0.5, parse_scheme("EuclideanDistance", DISTANCE).fit(rows_of("grid", 5, 0)).axes
+def test_the_reduced_radius_follows_the_rounded_root():
+    """The square of this radius is above 2, yet a squared distance of 2 is not nearer than it."""
+    radius = 2**0.5
+    axes = parse_scheme("EuclideanDistance", DISTANCE).fit(rows_of("grid", 5, 0)).axes
     assert reduced_radius(axes, radius, inclusive=False) <= 2 < radius * radius
     assert reduced_radius(axes, radius, inclusive=True) > 2
     assert reduced_radius(axes, 0.0, inclusive=False) == 0 < reduced_radius(axes, 0.0, inclusive=True)
@@ -95,5 +91,5 @@ def test_there_is_no_kth_of_fewer_rows():
     data = rows_of("grid", 5, 0)
     space = parse_scheme("EuclideanDistance", DISTANCE).fit(data)
     index = KDTree.build(space.axes, space.coordinates(data.values))
-    rows, totals = kth_nearest(index, index.points, 2**31 - 1)
-    assert (rows.tolist(), totals.tolist()) == ([NO_ROW] * 5, [np.inf] * 5)
+    rows, reduced = kth_nearest(index, index.points, 2**31 - 1)
+    assert (rows.tolist(), reduced.tolist()) == ([NO_ROW] * 5, [np.inf] * 5)

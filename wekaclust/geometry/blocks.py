@@ -1,9 +1,13 @@
 """The arithmetic of Weka's distances, for kernels: from one point to a block of rows at once.
 
 A block holds its rows side by side, an attribute to a line, so the lanes are rows and each row's terms are still
-added in attribute order. A *reduced* distance is one before its root is taken.
+added in attribute order. A *reduced* distance is one before its root is taken. It ranks rows as the distance does.
+
+Under `GIVEN` distances are looked up. A row's first coordinate is then its number among the training rows, or -1 for a
+new row, and the others are its distances to each training row. Two new rows have no known distance, so they give NaN.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +18,10 @@ from wekaclust.jit import aligned_zeros, inline, lanes, power, prefetch, sqrt, u
 # How a kernel adds up the axes. These codes mean nothing outside this package and are never stored.
 EUCLIDEAN, SQUARED_EUCLIDEAN, MANHATTAN, CHEBYSHEV, MINKOWSKI, GIVEN = range(6)  # those that add squares come first
 _COST_OF_A_POWER = 50  # in additions
+# A block's width is fixed here and not in `work`, because callers add up and break ties lane by lane.
 _LINE_BYTES = 1600  # with a power of two, the lines would compete for the same cache sets
 _BLOCK_CELLS = 1 << 16
+_FEWEST_LANES = 32  # a narrower block would not fill a vectorised loop
 
 
 class Axes(NamedTuple):
@@ -32,7 +38,7 @@ class Axes(NamedTuple):
 
     @property
     def cost_per_axis(self) -> int:
-        """Of one distance in machine code, in additions."""
+        """What one axis of one distance costs in machine code, counted in additions."""
         return _COST_OF_A_POWER if self.metric == MINKOWSKI else 1
 
 
@@ -40,35 +46,40 @@ class Block(NamedTuple):
     """One thread's scratch space."""
 
     coordinates: Floats
-    reduced: Floats
-    best: Floats  # each row's least total so far
-    second: Floats
+    reduced: Floats  # from each row to the point measured last
+    best: Floats  # each row's least reduced distance so far
+    second: Floats  # and its second least
     winner: Floats  # the number of the point that gave `best`
 
     @classmethod
     def for_rows(cls, axes: Axes, count: int) -> "Block":
         dimensions = len(axes.columns)
-        width = max(1, min(count, _LINE_BYTES // axes.origin.itemsize, max(32, _BLOCK_CELLS // max(1, dimensions))))
+        lanes_in_cache = max(_FEWEST_LANES, _BLOCK_CELLS // max(1, dimensions))
+        width = max(1, min(count, _LINE_BYTES // axes.origin.itemsize, lanes_in_cache))
         lines = aligned_zeros(dimensions + 4, width, axes.origin.dtype)
-        return cls(lines[4:], *lines[:4])
+        return cls(coordinates=lines[4:], reduced=lines[0], best=lines[1], second=lines[2], winner=lines[3])
 
     def steps(self, rows: int, points: int) -> int:
         """What measuring from these points to these rows costs in plain Python."""
-        return -(-rows // len(self.reduced)) * (points + 2) * (4 * len(self.coordinates) + 8)
+        loads = math.ceil(rows / len(self.reduced))
+        return loads * (points + 2) * (4 * len(self.coordinates) + 8)
 
 
 @inline
 def place_point(axes: Axes, row: Floats, point: Floats) -> None:
+    """Write the coordinates of a row into `point`."""
     for axis in lanes(len(point)):
         point[axis] = (row[axes.columns[axis]] - axes.origin[axis]) / axes.scale[axis]
 
 
 @inline
 def load_block(axes: Axes, values: Floats, rows: Ints, block: Block) -> int:
-    """Take in as many of the rows as fit, forget the best totals, and return how many that is."""
+    """Take in as many of the rows as fit, forget their nearest points, and return how many fit."""
     count = min(len(rows), len(block.reduced))
     for axis in range(len(axes.columns)):
-        column, origin, scale = axes.columns[axis], axes.origin[axis], axes.scale[axis]
+        column = axes.columns[axis]
+        origin = axes.origin[axis]
+        scale = axes.scale[axis]
         line = block.coordinates[axis]
         for r in lanes(count):
             line[r] = values[unsigned(rows[r]), unsigned(column)]
@@ -92,16 +103,20 @@ def prefetch_next(values: Floats, rows: Ints, count: int, part: int, parts: int)
 
 @inline
 def measure_block(axes: Axes, coordinates: Floats, count: int, has_missing: int, point: Floats, totals: Floats) -> None:
-    """Totals from the point to the first `count` rows. `has_missing` is 0 only if no row misses a value."""
+    """Write the reduced distances from the point to the first `count` rows into `totals`.
+
+    `has_missing` may be 0, which is quicker, only if no row misses a numeric value.
+    """
     if axes.metric == GIVEN:
         for r in range(count):
-            totals[r] = _given_distance(coordinates[0, r], coordinates[1 + int(max(point[0], 0.0)), r], point)
+            totals[r] = _given_distance(coordinates[:, r], point)
         return
     for r in lanes(count):
         totals[r] = 0.0
     axis = 0
     while axis < len(point):
-        line, at = coordinates[axis], point[axis]
+        line = coordinates[axis]
+        position = point[axis]
         # The common cases name their metric as a constant, so that each compiles to a loop of its own.
         if not has_missing and axes.metric <= MANHATTAN and _starts_four_plain(axes, point, axis):
             if axes.metric <= SQUARED_EUCLIDEAN:
@@ -111,21 +126,22 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_missing: int,
             axis += 3
         elif axes.is_nominal[axis] and axes.metric != CHEBYSHEV:
             for r in lanes(count):
-                totals[r] += line[r] != at
-        elif has_missing or at != at or axes.metric > MANHATTAN:
+                totals[r] += line[r] != position
+        elif has_missing or position != position or axes.metric > MANHATTAN:
             for r in lanes(count):
-                totals[r] = fold(axes.metric, axes.order, totals[r], difference(axes, axis, line[r], at))
+                totals[r] = fold(axes.metric, axes.order, totals[r], difference(axes, axis, line[r], position))
         elif axes.metric <= SQUARED_EUCLIDEAN:
             for r in lanes(count):
-                totals[r] = fold(EUCLIDEAN, 2.0, totals[r], line[r] - at)
+                totals[r] = fold(EUCLIDEAN, 2.0, totals[r], line[r] - position)
         else:
             for r in lanes(count):
-                totals[r] = fold(MANHATTAN, 1.0, totals[r], line[r] - at)
+                totals[r] = fold(MANHATTAN, 1.0, totals[r], line[r] - position)
         axis += 1
 
 
 @inline
 def _starts_four_plain(axes: Axes, point: Floats, first: int) -> bool:
+    """Whether four axes remain from `first` on, all numeric and none missing from the point."""
     for axis in range(first, first + 4):
         if axis == len(point) or axes.is_nominal[axis] or point[axis] != point[axis]:
             return False
@@ -133,43 +149,64 @@ def _starts_four_plain(axes: Axes, point: Floats, first: int) -> bool:
 
 
 @inline
-def _fold_four(metric: int, lines: Floats, count: int, point: Floats, totals: Floats) -> None:
-    """Four axes to a loop, still one after another, so that the totals stay in registers for longer."""
-    a, b, c, d = point[0], point[1], point[2], point[3]
+def _fold_four(metric: int, lines: Floats, count: int, point: Floats, reduced: Floats) -> None:
+    """Four axes to a loop, still one after another, so that the sums stay in registers for longer."""
+    first = point[0]
+    second = point[1]
+    third = point[2]
+    fourth = point[3]
     for r in lanes(count):
-        total = fold(metric, 0.0, fold(metric, 0.0, totals[r], lines[0, r] - a), lines[1, r] - b)
-        totals[r] = fold(metric, 0.0, fold(metric, 0.0, total, lines[2, r] - c), lines[3, r] - d)
+        running = fold(metric, 0.0, reduced[r], lines[0, r] - first)
+        running = fold(metric, 0.0, running, lines[1, r] - second)
+        running = fold(metric, 0.0, running, lines[2, r] - third)
+        reduced[r] = fold(metric, 0.0, running, lines[3, r] - fourth)
 
 
 @inline
 def keep_nearest(block: Block, count: int, number: int) -> None:
-    """Enter `block.reduced` as those of point `number`. Among equals the earlier point stays."""
+    """Update each row's two nearest points with point `number`, just measured. Among equals the earlier stays."""
     for r in lanes(count):
-        total, best = block.reduced[r], block.best[r]
-        loser = where(total < best, best, total)
+        reduced = block.reduced[r]
+        best = block.best[r]
+        loser = where(reduced < best, best, reduced)
         block.second[r] = where(loser < block.second[r], loser, block.second[r])
-        block.winner[r] = where(total < best, block.winner.dtype.type(number), block.winner[r])
-        block.best[r] = where(total < best, total, best)
+        block.winner[r] = where(reduced < best, block.winner.dtype.type(number), block.winner[r])
+        block.best[r] = where(reduced < best, reduced, best)
 
 
 @inline
 def reduced_distance(axes: Axes, first: Floats, second: Floats) -> float:
+    """Between two points. If they miss every value, it is the greatest that the training ranges allow."""
     if axes.metric == GIVEN:
-        return _given_distance(first[0], first[1 + int(max(second[0], 0.0))], second)
-    total = 0.0
+        if first[0] != first[0] and second[0] != second[0]:
+            return _greatest_given(axes)
+        return _given_distance(first, second)
+    reduced = 0.0
     for axis in range(len(first)):
-        one, other = first[axis], second[axis]
+        one = first[axis]
+        other = second[axis]
         is_plain = one == one and other == other and not axes.is_nominal[axis]
-        total = fold(axes.metric, axes.order, total, one - other if is_plain else difference(axes, axis, one, other))
-    return total
+        term = one - other if is_plain else difference(axes, axis, one, other)
+        reduced = fold(axes.metric, axes.order, reduced, term)
+    return reduced
 
 
 @inline
-def _given_distance(row_number: float, row_to_point: float, point: Floats) -> float:
-    """Under `GIVEN`, coordinates are a training row's number, or -1, and then the distance to each training row."""
-    if row_number >= 0:
-        return point[1 + int(row_number)]
-    return row_to_point if point[0] >= 0 else np.nan
+def _given_distance(first: Floats, second: Floats) -> float:
+    """Whichever point is a training row, the other holds the distance to it."""
+    if first[0] >= 0:
+        return second[1 + int(first[0])]
+    if second[0] >= 0:
+        return first[1 + int(second[0])]
+    return np.nan
+
+
+@inline
+def _greatest_given(axes: Axes) -> float:
+    greatest = 0.0
+    for axis in range(1, len(axes.top)):
+        greatest = max(greatest, axes.top[axis])
+    return greatest
 
 
 @inline
@@ -180,16 +217,20 @@ def takes_square_root(axes: Axes) -> bool:
 
 @inline
 def difference(axes: Axes, axis: int, one: Any, other: Any) -> Any:
+    """Weka's difference on one axis. A missing value is taken to lie as far from the other value as it can."""
     if axes.is_nominal[axis]:
         return (one != other) * 1.0
-    bottom, top = axes.bottom[axis], axes.top[axis]
+    bottom = axes.bottom[axis]
+    top = axes.top[axis]
     present = where(one == one, one, other)
     farther = where(top - present > present - bottom, top - present, present - bottom)
-    return where((one == one) & (other == other), one - other, where(present == present, farther, top - bottom))
+    if_missing = where(present == present, farther, top - bottom)
+    return where((one == one) & (other == other), one - other, if_missing)
 
 
 @inline
 def fold(metric: int, order: float, total: Any, term: Any) -> Any:
+    """Add one axis's difference to `total`, the reduced distance so far."""
     if metric <= SQUARED_EUCLIDEAN:
         return total + term * term
     if metric == MANHATTAN:
@@ -201,7 +242,7 @@ def fold(metric: int, order: float, total: Any, term: Any) -> Any:
 
 @inline
 def to_distance(axes: Axes, total: Any) -> Any:
-    """A total's distance."""
+    """The distance that the reduced distance `total` stands for."""
     if axes.metric == EUCLIDEAN:
         return sqrt(total)
     if axes.metric == MINKOWSKI:

@@ -1,4 +1,9 @@
-"""The distance schemes."""
+"""The distance schemes.
+
+A new distance is a subclass of `Distance` and a line in the registry. Its `norm` says how differences add up, and so
+what it offers to the methods. If it must first transform the rows, its `space` returns a subclass of `Space` that
+overrides `embedded`.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -25,8 +30,8 @@ class Distance(Scheme):
     """The options that all of Weka's distances share."""
 
     norm: ClassVar[Norm]
-    raw: bool = option("-D", False, "Do not scale numeric attributes to [0, 1].")
-    attributes: str = range_option("-R", "first-last", "The attributes that count.")
+    raw: bool = option("-D", False, "Keep the attributes' own units, not a scale of 0 to 1. Use it if they share one.")
+    attributes: str = range_option("-R", "first-last", "The attributes that count in the distance.")
     invert: bool = option("-V", False, "Use the attributes that -R leaves out.")
 
     @property
@@ -44,18 +49,23 @@ class Distance(Scheme):
         chosen = [column for column in self.columns(len(data.attributes)) if column not in skipped]
         columns = [column for column in chosen if data.attributes[column].kind in (NUMERIC, NOMINAL)]
         for column in set(chosen).difference(columns):
-            name, kind = shown(data.attributes[column].name), data.attributes[column].kind
+            name = shown(data.attributes[column].name)
+            kind = data.attributes[column].kind
             note(f"the {kind} attribute {name} plays no part in distances, as in Weka.")
         is_nominal = np.array([data.attributes[column].kind == NOMINAL for column in columns], dtype=bool)
-        low, high = (np.where(np.isnan(ends), 0, ends)[columns] for ends in (lowest, highest))
-        zeros, ones = np.zeros(len(columns)), np.ones(len(columns))
-        if self.raw:
-            placement = (zeros, ones, low, high)
-        else:
-            # Dividing by infinity puts every value of a constant attribute at 0.
-            width = np.where(high > low, high - low, np.inf)
-            placement = (np.where(is_nominal, 0, low), np.where(is_nominal, 1, width), zeros, ones)
-        return Space(Axes(np.array(columns, dtype=np.int64), is_nominal, *placement, self.norm.code, self.exponent()))
+        low = np.where(np.isnan(lowest), 0, lowest)[columns]
+        high = np.where(np.isnan(highest), 0, highest)[columns]
+        axes = Axes(
+            columns=np.array(columns, dtype=np.int64),
+            is_nominal=is_nominal,
+            origin=np.zeros(len(columns)),
+            scale=np.ones(len(columns)),
+            bottom=low,
+            top=high,
+            metric=self.norm.code,
+            order=self.exponent(),
+        )
+        return Space(axes if self.raw else _scaled_to_unit_range(axes))
 
     def columns(self, count: int) -> list[int]:
         return sorted(set(range_columns(self.attributes, count, self.invert, f"{self.name} -R")))
@@ -93,7 +103,9 @@ class MinkowskiDistance(Distance):
     """The P-th root of the sum of absolute differences to the power P."""
 
     norm = norms.MINKOWSKI
-    order: float = option("-P", 2.0, "The order.", above=0)
+    order: float = option(
+        "-P", 2.0, "The power: 1 is Manhattan, 2 is Euclidean, and more stresses large differences.", above=0
+    )
 
     def option_words(self) -> list[str]:
         *shared, flag, order = super().option_words()
@@ -107,14 +119,29 @@ def distance_option(flag: str = "-A", summary: str = "Distance function, with it
     return nested_option(flag, "EuclideanDistance", summary, DISTANCE)
 
 
+def _scaled_to_unit_range(axes: Axes) -> Axes:
+    # Dividing by infinity puts every value of a constant attribute at 0.
+    width = np.where(axes.top > axes.bottom, axes.top - axes.bottom, np.inf)
+    return axes._replace(
+        origin=np.where(axes.is_nominal, 0, axes.bottom),
+        scale=np.where(axes.is_nominal, 1, width),
+        bottom=np.zeros(len(width)),
+        top=np.ones(len(width)),
+    )
+
+
 def _note_unseen_zeros(data: Dataset) -> None:
     """Weka's ranges miss the zeros that follow a sparse row's last stored value."""
     if data.written_sparse is None or len(data) < 2:
         return
     is_stored = data.values != 0
-    stored_width = np.where(is_stored.any(axis=1), is_stored.shape[1] - is_stored[:, ::-1].argmax(axis=1), 0)
-    seen_width = np.where(data.written_sparse, stored_width, is_stored.shape[1])
-    has_seen_zero = (~is_stored & (np.arange(is_stored.shape[1]) < seen_width[:, None])).any(axis=0)
-    lowest, highest, _ = data.extremes
-    if (((lowest == 0) != (highest == 0)) & ~has_seen_zero)[data.columns_of(NUMERIC)].any():
+    width = is_stored.shape[1]
+    trailing_zeros = is_stored[:, ::-1].argmax(axis=1)
+    stored_width = np.where(is_stored.any(axis=1), width - trailing_zeros, 0)
+    seen_width = np.where(data.written_sparse, stored_width, width)
+    is_seen = np.arange(width) < seen_width[:, None]
+    has_seen_zero = (~is_stored & is_seen).any(axis=0)
+    range_ends_at_zero = (data.extremes.lowest == 0) != (data.extremes.highest == 0)
+    is_affected = range_ends_at_zero & ~has_seen_zero
+    if is_affected[data.columns_of(NUMERIC)].any():
         note_difference("zeros at the end of sparse rows count in the attributes' ranges, as they do in dense rows.")

@@ -58,12 +58,14 @@ def fill_condensed(space: Space, data: Dataset, cells: Floats) -> None:
     rows = np.arange(len(data))
     offsets = pair_offsets(len(data))
     points = space.coordinates(data.values)
-    source = (space.axes, *space.kernel_rows(data), rows, points)
+    values, has_missing = space.kernel_rows(data)
 
     def task_for(share: slice) -> Task:
         block = Block.for_rows(space.axes, len(rows))
         steps = block.steps(len(rows) - share.start, share.stop - share.start)
-        return _measure_lines.bind(steps, *source, block, cells, offsets, share.start, share.stop)
+        return _measure_lines.bind(
+            steps, space.axes, values, has_missing, rows, points, block, cells, offsets, share.start, share.stop
+        )
 
     for band in track(spans(len(rows), _BAND_ROWS), "Distances"):
         share_out(band, points[band.start :].size, task_for)
@@ -82,11 +84,13 @@ def _measure_lines(
     start: int,
     stop: int,
 ) -> None:
+    """Fill in the distances from each row of `range(start, stop)` to the rows after it."""
     for first in range(start + 1, len(rows), len(block.reduced)):
         count = load_block(axes, values, rows[first:], block)
         for row in range(start, min(stop, first + count - 1)):
             measure_block(axes, block.coordinates, count, has_missing, points[row], block.reduced)
             skipped = max(0, row + 1 - first)
-            totals, line = block.reduced[skipped:], cells[offsets[row] + first + skipped :]
+            reduced = block.reduced[skipped:]
+            line = cells[offsets[row] + first + skipped :]
             for r in lanes(count - skipped):
-                line[r] = to_distance(axes, totals[r])
+                line[r] = to_distance(axes, reduced[r])

@@ -22,10 +22,10 @@ from wekaclust.geometry.blocks import (
     to_distance,
 )
 from wekaclust.geometry.norms import Norm, Offers, norm_of
-from wekaclust.jit import kernel, lanes
-from wekaclust.parallel import run_all, shares
+from wekaclust.jit import Task, kernel, lanes
+from wekaclust.work import buffer_rows, share_out, spans
 
-# Rounding in a root or a quotient can merge two totals only if they are at least this close.
+# Rounding in a root or a quotient can merge two reduced distances only if they are at least this close.
 _NEAR_TIE = 1e-9
 
 
@@ -35,6 +35,11 @@ class Nearest(NamedTuple):
     labels: Ints
     reduced: Floats
     runner_up: Floats
+
+    def near_ties(self) -> Ints:
+        """The rows whose two nearest centres are so close that rounding could make them equally near."""
+        with np.errstate(invalid="ignore"):
+            return np.flatnonzero(self.runner_up - self.reduced <= _NEAR_TIE * (1 + self.reduced))
 
 
 class KernelRows(NamedTuple):
@@ -46,7 +51,11 @@ class KernelRows(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """A distance that needs more than a shift and a scale for each attribute overrides `embedded`."""
+    """Turns rows into points and measures between them.
+
+    A distance that needs more than a shift and a scale for each attribute overrides `embedded`. So a kernel must get
+    its rows from `kernel_rows` or `coordinates`, and never straight from `Dataset.values`.
+    """
 
     axes: Axes
 
@@ -72,33 +81,48 @@ class Space:
         if axes.metric != MINKOWSKI:
             return 0.0
         with np.errstate(over="ignore"):
-            spans = np.where(axes.is_nominal, 1, axes.top - axes.bottom)
-            return float((spans**axes.order).sum() ** (1 / axes.order))
+            widths = np.where(axes.is_nominal, 1, axes.top - axes.bottom)
+            return float((widths**axes.order).sum() ** (1 / axes.order))
 
     def embedded(self, values: Floats) -> Floats:
-        """The values that `axes` refers to, from the attributes' own. The last axis runs over the attributes."""
+        """The values that `axes` refers to, from the attributes' own, for one row or for a matrix of rows.
+
+        Each row's result must depend on that row alone.
+        """
         return values
 
     def kernel_rows(self, data: Dataset) -> KernelRows:
-        values = self.embedded(data.values)
+        """This may transform every row, so ask once and not for each share of the work."""
+        values = self._kernel_values(data)
         has_missing: Any = data.extremes.has_missing if values is data.values else np.isnan(values).any(axis=0)
-        return KernelRows(values, int((has_missing[self.axes.columns] & ~self.axes.is_nominal).any()))
+        misses_numbers = has_missing[self.axes.columns] & ~self.axes.is_nominal
+        return KernelRows(values, int(misses_numbers.any()))
+
+    def _kernel_values(self, data: Dataset) -> Floats:
+        return np.ascontiguousarray(self.embedded(data.values))
 
     def coordinates(self, values: Floats) -> Floats:
+        """The points of these rows."""
         with np.errstate(all="ignore"):
             return (self.embedded(values).take(self.axes.columns, axis=-1) - self.axes.origin) / self.axes.scale
 
     def reduced_distances(self, centres: Floats, data: Dataset, rows: Ints | None = None) -> Floats:
         """Centres x rows: distances before their root is taken."""
-        rows = np.arange(len(data)) if rows is None else rows
-        points, totals = self.coordinates(centres), np.empty((len(centres), len(rows)))
-        tasks = []
-        for start, stop in shares(len(rows), len(rows) * (points.size + 2 * points.shape[1])):
-            block = Block.for_rows(self.axes, stop - start)
-            arguments = (self.axes, *self.kernel_rows(data), rows, points, block, totals, start, stop)
-            tasks.append(_measure.bind(block.steps(stop - start, len(points)), *arguments))
-        run_all(tasks)
-        return totals
+        numbers = np.arange(len(data)) if rows is None else rows
+        values, has_missing = self.kernel_rows(data)
+        points = self.coordinates(centres)
+        reduced = np.empty((len(centres), len(numbers)))
+
+        def task_for(share: slice) -> Task:
+            count = share.stop - share.start
+            block = Block.for_rows(self.axes, count)
+            steps = block.steps(count, len(points))
+            return _measure.bind(
+                steps, self.axes, values, has_missing, numbers, points, block, reduced, share.start, share.stop
+            )
+
+        share_out(len(numbers), _operations_per_row(points), task_for)
+        return reduced
 
     def distances(self, centres: Floats, data: Dataset, rows: Ints | None = None) -> Floats:
         """Centres x rows."""
@@ -106,12 +130,12 @@ class Space:
 
     def paired_distances(self, centres: Floats, data: Dataset, labels: Ints) -> Floats:
         """From each row to the centre that its label names."""
-        totals, points = np.empty(len(data)), self.coordinates(centres)
-        spare = np.empty(points.shape[1])
-        _measure_pairs.run(
-            len(data) * (3 + 2 * len(spare)), self.axes, self.embedded(data.values), points, labels, spare, totals
-        )
-        return self.to_distances(totals)
+        points = self.coordinates(centres)
+        scratch = np.empty(points.shape[1])
+        reduced = np.empty(len(data))
+        steps = len(data) * (3 + 2 * len(scratch))
+        _measure_pairs.run(steps, self.axes, self._kernel_values(data), points, labels, scratch, reduced)
+        return self.to_distances(reduced)
 
     def to_distances(self, reduced: Floats) -> Floats:
         """numpy has no power with the C library's bits, so Minkowski's root is taken in a kernel."""
@@ -122,36 +146,53 @@ class Space:
         return distances
 
     def nearest(self, centres: Floats, data: Dataset) -> Nearest:
+        """Each row's nearest centre, found by measuring them all."""
+        values, has_missing = self.kernel_rows(data)
         points = self.coordinates(centres)
         found = Nearest(np.empty(len(data), dtype=np.int64), np.empty(len(data)), np.empty(len(data)))
-        tasks = []
-        for start, stop in shares(len(data), len(data) * (points.size + 2 * points.shape[1])):
-            block = Block.for_rows(self.axes, stop - start)
-            arguments = (self.axes, *self.kernel_rows(data), np.arange(start, stop), points, block, found)
-            tasks.append(_find_nearest.bind(block.steps(stop - start, len(points)), *arguments))
-        run_all(tasks)
+
+        def task_for(share: slice) -> Task:
+            rows = np.arange(share.start, share.stop)
+            block = Block.for_rows(self.axes, len(rows))
+            steps = block.steps(len(rows), len(points))
+            return _find_nearest.bind(steps, self.axes, values, has_missing, rows, points, block, found)
+
+        share_out(len(data), _operations_per_row(points), task_for)
         return found
 
     def settle(self, found: Nearest, centres: Floats, data: Dataset, cost: Callable[[Floats], Floats]) -> Ints:
-        """The labels by least `cost` of the totals. It grows with them, but its rounding can make new ties."""
-        with np.errstate(invalid="ignore"):
-            is_close = found.runner_up - found.reduced <= _NEAR_TIE * (1 + found.reduced)
-        if not is_close.any():
+        """The labels by least `cost`, which grows with the reduced distance but may round two of them to a tie."""
+        close = found.near_ties()
+        if not len(close):
             return found.labels
-        labels, close = found.labels.copy(), np.flatnonzero(is_close)
-        for rows in np.array_split(close, 1 + len(close) * len(centres) // (1 << 22)):
+        labels = found.labels.copy()
+        height = 4 * buffer_rows(len(centres))  # several buffers, because each pass places the centres anew
+        for span in spans(len(close), height):
+            rows = close[span]
             labels[rows] = cost(self.reduced_distances(centres, data, rows)).argmin(axis=0)
         return labels
 
     def in_single_precision(self, data: Dataset) -> tuple[Axes, Floats]:
         """The rows' coordinates, rounded, and axes that take them as they are. For screens, at twice the speed."""
-        axes, rounded = self.axes, np.empty((len(data), len(self.axes.columns)), dtype=np.float32)
-        spans = [slice(*span) for span in shares(len(data), 4 * rounded.size)]
-        run_all(
-            [_place_rows.bind(3 * len(data), axes, self.embedded(data.values[span]), rounded[span]) for span in spans]
+        dimensions = len(self.axes.columns)
+        values = self._kernel_values(data)
+        rounded = np.empty((len(data), dimensions), dtype=np.float32)
+
+        def task_for(share: slice) -> Task:
+            return _place_rows.bind(3 * len(data), self.axes, values[share], rounded[share])
+
+        share_out(len(data), 4 * dimensions, task_for)
+        axes = self.axes._replace(
+            columns=np.arange(dimensions),
+            origin=np.zeros(dimensions, np.float32),
+            scale=np.ones(dimensions, np.float32),
         )
-        origin, scale = np.zeros(len(axes.columns), np.float32), np.ones(len(axes.columns), np.float32)
-        return axes._replace(columns=np.arange(len(axes.columns)), origin=origin, scale=scale), rounded
+        return axes, rounded
+
+
+def _operations_per_row(points: Floats) -> int:
+    """What it costs to place one row and measure it against these points."""
+    return points.size + 2 * points.shape[1]
 
 
 @kernel
@@ -167,10 +208,10 @@ def _place_rows(axes: Axes, values: Floats, points: Floats) -> None:
 
 
 @kernel
-def _measure_pairs(axes: Axes, values: Floats, points: Floats, labels: Ints, spare: Floats, totals: Floats) -> None:
+def _measure_pairs(axes: Axes, values: Floats, points: Floats, labels: Ints, scratch: Floats, reduced: Floats) -> None:
     for row in range(len(values)):
-        place_point(axes, values[row], spare)
-        totals[row] = reduced_distance(axes, spare, points[labels[row]])
+        place_point(axes, values[row], scratch)
+        reduced[row] = reduced_distance(axes, scratch, points[labels[row]])
 
 
 @kernel
@@ -181,7 +222,7 @@ def _measure(
     rows: Ints,
     points: Floats,
     block: Block,
-    totals: Floats,
+    reduced: Floats,
     start: int,
     stop: int,
 ) -> None:
@@ -189,22 +230,25 @@ def _measure(
         count = load_block(axes, values, rows[first:stop], block)
         for number in range(len(points)):
             prefetch_next(values, rows[first:stop], count, number, len(points))
-            measure_block(axes, block.coordinates, count, has_missing, points[number], totals[number, first:])
+            measure_block(axes, block.coordinates, count, has_missing, points[number], reduced[number, first:])
 
 
 @kernel
 def _find_nearest(
     axes: Axes, values: Floats, has_missing: int, rows: Ints, points: Floats, block: Block, found: Nearest
 ) -> None:
-    """The rows are consecutive."""
+    """The rows must be consecutive, because each block's results are written as one run."""
     for place in range(0, len(rows), len(block.reduced)):
-        count, first = load_block(axes, values, rows[place:], block), rows[place]
+        count = load_block(axes, values, rows[place:], block)
+        first = rows[place]
         for number in range(len(points)):
             prefetch_next(values, rows[place:], count, number, len(points))
             measure_block(axes, block.coordinates, count, has_missing, points[number], block.reduced)
             keep_nearest(block, count, number)
-        labels, totals, runner_up = found.labels[first:], found.reduced[first:], found.runner_up[first:]
+        labels = found.labels[first:]
+        reduced = found.reduced[first:]
+        runner_up = found.runner_up[first:]
         for r in lanes(count):
             labels[r] = block.winner[r]
-            totals[r] = block.best[r]
+            reduced[r] = block.best[r]
             runner_up[r] = block.second[r]

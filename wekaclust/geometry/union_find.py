@@ -7,23 +7,25 @@ from wekaclust.jit import inline, kernel
 
 
 def lowest_linked(count: int, first: Ints, second: Ints) -> Ints:
-    """For each of so many things, the lowest that a chain of these links leads to."""
-    leaders = np.arange(count)
-    _link.run(3 * len(first) + 2 * count, np.ascontiguousarray(first), np.ascontiguousarray(second), leaders)
-    return leaders
+    """For each of `count` elements, the lowest in its set once every `first[i]` is linked to `second[i]`."""
+    parents = np.arange(count)
+    _link.run(3 * len(first) + 2 * count, np.ascontiguousarray(first), np.ascontiguousarray(second), parents)
+    return parents
 
 
 @kernel
-def _link(first: Ints, second: Ints, leaders: Ints) -> None:
+def _link(first: Ints, second: Ints, parents: Ints) -> None:
     for link in range(len(first)):
-        one, other = find(leaders, first[link]), find(leaders, second[link])
-        leaders[max(one, other)] = min(one, other)
-    for each in range(len(leaders)):
-        leaders[each] = leaders[leaders[each]]
+        one = find(parents, first[link])
+        other = find(parents, second[link])
+        parents[max(one, other)] = min(one, other)
+    for each in range(len(parents)):
+        parents[each] = parents[parents[each]]
 
 
 @inline
 def find(leaders: Ints, each: int) -> int:
+    """The root of an element's set. Halving the path on the way keeps later searches short."""
     while leaders[each] != each:
         leaders[each] = leaders[leaders[each]]
         each = leaders[each]
