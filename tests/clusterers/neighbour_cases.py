@@ -27,6 +27,6 @@ def rows_of(kind, count, seed):
 
 
 def distances_of(distance, data):
-    """Between every two rows, and a radius on which some pairs lie for each of a few shares of them."""
+    """The matrix of distances, and a small, a middling and a large radius on each of which some pairs lie."""
     distances = parse_scheme(distance, DISTANCE).fit(data).distances(data.values, data)
     return distances, np.quantile(distances, [0.02, 0.08, 0.7], method="lower").tolist()

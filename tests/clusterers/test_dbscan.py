@@ -12,8 +12,7 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, distances_of, rows_of
 from tests.support import DIFFERS, IRIS, WEATHER, arff_text, cli, dataset, refusal, report
-from wekaclust.geometry import components
-from wekaclust.geometry import kdtree as tree
+from wekaclust.geometry import kdtree
 
 OLD = "weka.clusterers.forOPTICSAndDBScan"
 RAW = '-A "EuclideanDistance -D"'
@@ -21,7 +20,9 @@ RAW = '-A "EuclideanDistance -D"'
 
 def naive(distances, radius, min_rows):
     is_near = distances < radius
-    is_core, labels, cluster = is_near.sum(axis=1) >= min_rows, np.full(len(distances), -1), 0
+    is_core = is_near.sum(axis=1) >= min_rows
+    labels = np.full(len(distances), -1)
+    cluster = 0
     for founder in sorted(range(len(labels)), key=str):
         if is_core[founder] and labels[founder] < 0:
             labels[is_near[founder]] = cluster
@@ -50,12 +51,11 @@ def check_against_naive(data, distance):
 @pytest.mark.parametrize("kind", KINDS)
 class TestAgainstNaive:
     def test_small(self, kind, distance, both_forms, monkeypatch):
-        monkeypatch.setattr(tree, "_best_leaf_size", lambda *_: 8)
+        monkeypatch.setattr(kdtree, "_best_leaf_size", lambda *_: 8)
         check_against_naive(rows_of(kind, 24, 3), distance)
 
-    def test_in_many_rounds_and_threads(self, kind, distance, compiled, threads, monkeypatch):
+    def test_in_many_calls_and_threads(self, kind, distance, compiled, threads, small_pieces):
         threads(3)
-        monkeypatch.setattr(components, "OPERATIONS_PER_ROUND", 10_000)
         check_against_naive(rows_of(kind, 400, 4), distance)
 
 
@@ -105,7 +105,8 @@ class TestNewRows:
         assert model.assign(dataset("b;z;?", "c {z,b}")).tolist() == [1, -1, 0]
 
     def test_the_difference_is_noted_when_there_is_one(self, tmp_path):
-        train, test = tmp_path / "a.arff", tmp_path / "b.arff"
+        train = tmp_path / "a.arff"
+        test = tmp_path / "b.arff"
         train.write_bytes(arff_text("0;1;2;50;51;100"))
         test.write_bytes(arff_text(";".join(["100"] * 8)))
         outcome = cli("DBSCAN -E 0.1 -M 2 -t", train, "-T", test)

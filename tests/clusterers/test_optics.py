@@ -9,36 +9,51 @@ import pytest
 import wekaclust
 from tests.clusterers.neighbour_cases import DISTANCES, KINDS, distances_of, rows_of
 from tests.support import IRIS, WEATHER, cli, dataset, refusal, report
-from wekaclust.clusterers.optics import ordering
-from wekaclust.geometry import kdtree as tree
+from wekaclust.geometry import kdtree
 
 
 def naive(distances, radius, min_rows):
     visits = np.array(sorted(range(len(distances)), key=str))
     core = np.sort(distances)[:, min_rows - 1]
     core[core > radius] = np.inf
-    keys, is_listed, heap, order = np.full(len(core), np.inf), np.zeros(len(core), dtype=bool), [], []
+    keys = np.full(len(core), np.inf)
+    is_listed = np.zeros(len(core), dtype=bool)
+    heap = []
+    order = []
     while len(order) < len(core):
         row = pop(heap, keys) if heap else visits[is_listed[visits].argmin()]
         order.append(row)
         is_listed[row] = True
         offers = np.maximum(distances[row], core[row])
-        for other in visits[(~is_listed & (distances[row] <= radius) & (offers < keys))[visits]].tolist():
-            heap += [other] * (other not in heap)
-            keys[other], slot = offers[other], heap.index(other)
-            while slot and keys[other] < keys[heap[parent := (slot - 1) // 2]]:
-                heap[slot], heap[parent], slot = heap[parent], other, parent
+        is_improved = ~is_listed & (distances[row] <= radius) & (offers < keys)
+        for other in visits[is_improved[visits]].tolist():
+            if other not in heap:
+                heap.append(other)
+            keys[other] = offers[other]
+            lift(heap, keys, heap.index(other))
     return order, core, keys
 
 
+def lift(heap, keys, slot):
+    while slot:
+        parent = (slot - 1) // 2
+        if not keys[heap[slot]] < keys[heap[parent]]:
+            break
+        heap[slot], heap[parent] = heap[parent], heap[slot]
+        slot = parent
+
+
 def pop(heap, keys):
-    top, heap[0], slot = heap[0], heap[-1], 0
+    top = heap[0]
+    heap[0] = heap[-1]
     heap.pop()
+    slot = 0
     while children := range(2 * slot + 1, min(2 * slot + 3, len(heap))):
         child = min(children, key=lambda each: keys[heap[each]])
         if not keys[heap[child]] < keys[heap[slot]]:
             break
-        heap[slot], heap[child], slot = heap[child], heap[slot], child
+        heap[slot], heap[child] = heap[child], heap[slot]
+        slot = child
     return top
 
 
@@ -56,12 +71,11 @@ def check_against_naive(data, distance):
 @pytest.mark.parametrize("kind", KINDS)
 class TestAgainstNaive:
     def test_small(self, kind, distance, both_forms, monkeypatch):
-        monkeypatch.setattr(tree, "_best_leaf_size", lambda *_: 8)
+        monkeypatch.setattr(kdtree, "_best_leaf_size", lambda *_: 8)
         check_against_naive(rows_of(kind, 24, 5), distance)
 
-    def test_in_many_rounds_and_threads(self, kind, distance, compiled, threads, monkeypatch):
+    def test_in_many_calls_and_threads(self, kind, distance, compiled, threads, small_pieces):
         threads(3)
-        monkeypatch.setattr(ordering, "OPERATIONS_PER_ROUND", 500_000)
         check_against_naive(rows_of(kind, 300, 6), distance)
 
 
@@ -74,7 +88,8 @@ def test_rows_exactly_the_radius_apart_are_neighbours():
 
 
 def test_duplicates_are_not_quadratic(compiled):
-    scheme, values = wekaclust.parse("OPTICS -E 2"), np.arange(300_000.0)[:, None] % 2
+    scheme = wekaclust.parse("OPTICS -E 2")
+    values = np.arange(300_000.0)[:, None] % 2
     scheme.fit(wekaclust.Dataset.from_array(values[:50]))
     started = time.process_time()
     model = scheme.fit(wekaclust.Dataset.from_array(values))

@@ -15,22 +15,26 @@ def listing(
 
     `ending` is a %-template for what follows the arrow, and `columns_of` gives its texts for some of the numbers.
     """
+    number_width = len(str(len(rows)))
     done = 0
     for piece in row_lines(rows.take(numbers)):
-        texts, row_format = piece.decode().split("\n")[:-1], f"%-{width}.{width}s"
+        texts = piece.decode().split("\n")[:-1]
+        row_format = f"%-{width}.{width}s"
         if not piece.isascii():
-            texts, row_format = [_fitted(text, width) for text in texts], "%s"
+            texts = [_fitted(text, width) for text in texts]
+            row_format = "%s"
         listed = numbers[done : done + len(texts)]
         columns = [listed.tolist(), texts, *columns_of(listed)]
         # One formatting call for the whole piece takes half the time of one for each line.
         cells: list[object] = [None] * (len(texts) * len(columns))
         for place, column in enumerate(columns):
             cells[place :: len(columns)] = column
-        yield (f"(%{len(str(len(rows)))}d.) {row_format}  -->  {ending}\n" * len(texts)) % tuple(cells)
+        line_format = f"(%{number_width}d.) {row_format}  -->  {ending}\n"
+        yield (line_format * len(texts)) % tuple(cells)
         done += len(texts)
 
 
 def _fitted(text: str, width: int) -> str:
-    """Java counts UTF-16 units, and prints a character that it cuts in two as a question mark."""
+    """Pad or cut text as Java does: it counts UTF-16 units, and prints half a character as a question mark."""
     kept = text.encode("utf-16-le")[: 2 * width].decode("utf-16-le", "surrogatepass")
     return left(kept.encode(errors="replace").decode(), width)

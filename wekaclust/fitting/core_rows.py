@@ -1,4 +1,4 @@
-"""What DBSCAN and OPTICS share: their first options, their view of the rows, and the rule for new rows."""
+"""What DBSCAN and OPTICS share: their first options, the order in which they visit rows, and the rule for new rows."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,10 +12,10 @@ from wekaclust.errors import OptionError
 from wekaclust.filters.missing import Fills
 from wekaclust.fitting.base import UNCLUSTERED, Assignment, Clusterer, Model
 from wekaclust.fitting.checks import REFUSES_WEIGHTS, Needs
-from wekaclust.fitting.preparation import prepare
 from wekaclust.geometry.distances import Distance, EuclideanDistance, ManhattanDistance, distance_option
 from wekaclust.geometry.kdtree import KDTree
-from wekaclust.geometry.search import NO_ROW, kth_nearest
+from wekaclust.geometry.nearest import nearest_candidates
+from wekaclust.geometry.search import NO_ROW
 from wekaclust.geometry.space import Space
 from wekaclust.scheme.options import Text, option
 from wekaclust.scheme.registry import short_name
@@ -24,7 +24,7 @@ _OLD_DISTANCES = {"EuclideanDataObject": EuclideanDistance, "ManhattanDataObject
 
 
 class _OldClassName(Text):
-    """A class of Weka 3.6, with or without its package."""
+    """An option whose value names a class of Weka 3.6, with or without its package."""
 
     placeholder = "CLASS"
 
@@ -43,11 +43,22 @@ class _OldClassName(Text):
 class RadiusClusterer(Clusterer):
     """A scheme for which a row is core if it has enough rows within a radius."""
 
-    radius: float = option("-E", 0.9, "Radius of a row's neighbourhood, in the units of the distance.", minimum=0)
-    min_rows: int = option("-M", 6, "Rows within the radius that make a row core, itself included.", minimum=1)
+    radius: float = option(
+        "-E",
+        0.9,
+        "Radius of a row's neighbourhood, in the units of the distance. Lower it if clusters merge.",
+        minimum=0,
+    )
+    min_rows: int = option(
+        "-M", 6, "Rows within the radius that make a row core, itself included. Raise it for noisy data.", minimum=1
+    )
     distance: Distance = distance_option()
-    old_index: str = _OldClassName("-I", "Weka 3.6's index. It changes nothing.", ["SequentialDatabase"]).as_field()
-    old_distance: str = _OldClassName("-D", "Weka 3.6's way to choose the distance.", list(_OLD_DISTANCES)).as_field()
+    old_index: str = _OldClassName(
+        "-I", "Accepted so that command lines of Weka 3.6 run. It changes nothing.", ["SequentialDatabase"]
+    ).as_field()
+    old_distance: str = _OldClassName(
+        "-D", "Weka 3.6's way to choose the distance. Prefer -A.", list(_OLD_DISTANCES)
+    ).as_field()
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,12 +74,6 @@ class RadiusClusterer(Clusterer):
 
     def needs(self) -> Needs:
         return Needs((NUMERIC, NOMINAL, DATE), REFUSES_WEIGHTS)
-
-    def _survey(self, data: Dataset) -> tuple[Fills, Dataset, Space, KDTree]:
-        """The fills, the filled rows, their space and their tree."""
-        training = prepare(self, data)
-        fills, rows, space = training.fills, training.filled, training.space
-        return fills, rows, space, KDTree.build(space.axes, space.coordinates(rows.values))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,20 +95,21 @@ class RadiusModel(Model):
             "core_rows": np.flatnonzero(self.is_core),
         }
 
-    def _by_nearest_core(self, data: Dataset, cap: float) -> Assignment:
-        """Each row takes the cluster of the nearest core row below the cap, the earliest among equals.
+    def _by_nearest_core(self, data: Dataset, radius: float) -> Assignment:
+        """Each row takes the cluster of the nearest core row within a reduced radius, the earliest among equals.
 
         A new row is at best a border row, unless it coincides with a core row.
         """
         cores = np.flatnonzero(self.is_core)
         if not len(cores):
             return Assignment(np.full(len(data), UNCLUSTERED), is_core=np.zeros(len(data), dtype=bool))
-        tree = KDTree.build(self.space.axes, self.space.coordinates(self.rows.values[cores]))
-        found, totals = kth_nearest(tree, self.space.coordinates(self.fills.apply(data).values), 1, cap)
-        return Assignment(np.where(found == NO_ROW, UNCLUSTERED, self.labels[cores[found]]), is_core=totals == 0)
+        core_points = self.space.coordinates(self.rows.values[cores])
+        points = self.space.coordinates(self.fills.apply(data).values)
+        found = nearest_candidates(self.space.axes, core_points, points, radius)
+        labels = np.where(found.labels == NO_ROW, UNCLUSTERED, self.labels[cores[found.labels]])
+        return Assignment(labels, is_core=found.reduced == 0)
 
     def _heading(self, rule_width: int, *own_lines: str) -> str:
-        seconds = decimal_pattern(int(self.seconds * 1000) / 1000, 2)
         lines = [
             f"{self.scheme.name} clustering results",
             "=" * rule_width,
@@ -114,9 +120,18 @@ class RadiusModel(Model):
             *own_lines,
             "Distance-type: ",
             f"Number of generated clusters: {self.cluster_count}",
-            f"Elapsed time: {seconds.removeprefix('0')}{'' if '.' in seconds else '.0'}",
+            f"Elapsed time: {_seconds_text(self.seconds)}",
         ]
         return "\n".join(lines) + "\n\n"
+
+
+def _seconds_text(seconds: float) -> str:
+    """As Weka prints a time: with one or two decimals, and no zero before the point."""
+    whole_milliseconds = int(seconds * 1000)
+    text = decimal_pattern(whole_milliseconds / 1000, 2)
+    if "." not in text:
+        text += ".0"
+    return text.removeprefix("0")
 
 
 def visiting_order(tree: KDTree) -> Ints:
@@ -125,4 +140,5 @@ def visiting_order(tree: KDTree) -> Ints:
     padded = np.arange(count)  # with zeros on the right, to the same number of digits
     for digits in range(1, len(str(count))):
         padded[: 10**digits] *= 10
-    return tree.by_row(np.arange(count))[padded.argsort(kind="stable")]
+    place_of_row = tree.by_row(np.arange(count))
+    return place_of_row[padded.argsort(kind="stable")]

@@ -18,11 +18,14 @@ from wekaclust.files import writing
 from wekaclust.fitting.base import UNCLUSTERED, Assignment
 from wekaclust.fitting.core_listing import listing
 from wekaclust.fitting.core_rows import RadiusClusterer, RadiusModel
+from wekaclust.fitting.preparation import prepare
+from wekaclust.geometry.kdtree import KDTree
 from wekaclust.geometry.search import kth_nearest, reduced_radius
 from wekaclust.progress import note
 from wekaclust.scheme.options import option, optional_number
 
-_RULE_WIDTH, _ROW_WIDTH = 92, 40
+_RULE_WIDTH = 92
+_ROW_WIDTH = 40
 _DECIMALS = 3
 
 
@@ -38,26 +41,39 @@ class OPTICS(RadiusClusterer):
     no_window: bool = option("-no-gui", False, "Accepted as in Weka; no window ever opens.")
     database: str = option("-db-output", ".", "Accepted as in Weka; no Java object is written.", placeholder="FILE")
     cut: float | None = optional_number(
-        "-cut", "Extract the clusters at this reachability, up to -E. Not in Weka.", minimum=0
+        "-cut", "Form clusters as DBSCAN would with this radius, which may be up to -E. Not in Weka.", minimum=0
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.cut is not None and self.cut > self.radius:
-            cut, radius = positional(self.cut), positional(self.radius)
+            cut = positional(self.cut)
+            radius = positional(self.radius)
             raise OptionError(f"OPTICS: -cut {cut} is above -E {radius}, where the ordering ends. Raise -E.")
 
     def fit(self, data: Dataset) -> "OPTICSModel":
         started = time.perf_counter()
-        fills, rows, space, tree = self._survey(data)
-        cap = reduced_radius(space.axes, self.radius, inclusive=True)
-        _, core_totals = kth_nearest(tree, tree.points, self.min_rows, cap)
-        order, reachabilities = order_rows(tree, cap, core_totals)
-        core_distances = space.to_distances(tree.by_row(core_totals))
+        training = prepare(self, data)
+        space = training.space
+        tree = KDTree.build(space.axes, training.points)
+        radius = reduced_radius(space.axes, self.radius, inclusive=True)
+        _, reduced_core = kth_nearest(tree, tree.points, self.min_rows, radius)
+        order, reachabilities = order_rows(tree, radius, reduced_core)
+        core_distances = space.to_distances(tree.by_row(reduced_core))
         labels, is_core = self._extract(order, core_distances, reachabilities)
-        shared = (rows, fills, space, is_core, time.perf_counter() - started)
         model = OPTICSModel(
-            self, data.attributes, int(labels.max()) + 1, labels, *shared, order, core_distances, reachabilities
+            scheme=self,
+            attributes=data.attributes,
+            cluster_count=int(labels.max()) + 1,
+            labels=labels,
+            rows=training.filled,
+            fills=training.fills,
+            space=space,
+            is_core=is_core,
+            seconds=time.perf_counter() - started,
+            order=order,
+            core_distances=core_distances,
+            reachabilities=reachabilities,
         )
         if self.writes_file:
             _write_listing(model)
@@ -72,11 +88,13 @@ class OPTICS(RadiusClusterer):
             note("OPTICS only orders the rows, as in Weka. -cut extracts the clusters at a reachability.")
             return labels, np.zeros(len(order), dtype=bool)
         cut = min(self.cut, LARGEST_DOUBLE)  # what is undefined lies beyond every cut
-        is_core, is_reached = core_distances <= cut, reachabilities <= cut
+        is_core = core_distances <= cut
+        is_reached = reachabilities <= cut
         if not is_core.any():
             options = f"-M {self.min_rows} rows within -cut {positional(self.cut)}"
             note(f"OPTICS found no cluster, because no row has {options}. Raise -cut or lower -M.")
-        labels[order] = (is_core & ~is_reached)[order].cumsum() - 1
+        starts_cluster = is_core & ~is_reached
+        labels[order] = starts_cluster[order].cumsum() - 1
         return np.where(is_core | is_reached, labels, UNCLUSTERED), is_core
 
 
@@ -88,8 +106,8 @@ class OPTICSModel(RadiusModel):
     reachabilities: Floats  # likewise
 
     def _score(self, data: Dataset) -> Assignment:
-        cap = reduced_radius(self.space.axes, self.scheme.cut or 0.0, inclusive=True)
-        return self._by_nearest_core(data, cap)
+        radius = reduced_radius(self.space.axes, self.scheme.cut or 0.0, inclusive=True)
+        return self._by_nearest_core(data, radius)
 
     def parameters(self) -> dict[str, Any]:
         ordering = {"order": self.order, "core_distances": self.core_distances, "reachabilities": self.reachabilities}
@@ -109,8 +127,11 @@ class OPTICSModel(RadiusModel):
 
 
 def _distance_texts(distances: Floats) -> list[str]:
-    column = Dataset.from_array(np.where(np.isinf(distances), np.nan, distances)[:, None])
-    return b"".join(row_lines(column, _DECIMALS)).decode().replace("?", "UNDEFINED   ").splitlines()
+    """Weka rounds these as it does ARFF values, so the ARFF writer formats them, with undefined ones as missing."""
+    values = np.where(np.isinf(distances), np.nan, distances)
+    column = Dataset.from_array(values[:, None])
+    text = b"".join(row_lines(column, _DECIMALS)).decode()
+    return text.replace("?", "UNDEFINED   ").splitlines()
 
 
 def _write_listing(model: OPTICSModel) -> None:
