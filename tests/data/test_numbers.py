@@ -150,7 +150,7 @@ def test_training_and_test_files_never_disagree_on_a_number(tmp_path):
     assert read_both > 200
 
 
-def test_a_model_keeps_the_layout_and_the_gap_words(tmp_path):
+def test_a_model_keeps_the_layout_and_the_missing_words(tmp_path):
     model = tmp_path / "m"
     options = "--separator : --no-header --missing - --save-model"
     report("SimpleKMeans -t -", options, model, stdin=b"1:a\n2:NA\nNA:b\n9:b\n-:a\n")

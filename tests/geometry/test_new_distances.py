@@ -153,18 +153,13 @@ def test_merges_are_scipys(scheme, link, case, both_forms):
         "HierarchicalClusterer -N 3 -L ADJCOMPLETE",
         "DIANA -N 4",
         "KMedoids -N 4",
+        "CLARANS -N 4",
         "DBSCAN -M 4 -E {radius}",
         "OPTICS -M 4 -E 100 -cut {radius}",
     ],
 )
 def test_a_run_equals_that_on_equivalent_points(scheme, case, both_forms):
     check_against_equivalent(scheme.format(radius=case.radius), case)
-
-
-@pytest.mark.xfail(reason="swap_costs gives its kernel data.values, not space.kernel_rows(data).values", strict=False)
-@pytest.mark.parametrize("both_forms", ["plain"], indirect=True)  # machine code would read out of bounds
-def test_clarans_equals_that_on_equivalent_points(case, both_forms):
-    check_against_equivalent("CLARANS -N 4", case)
 
 
 def check_against_equivalent(scheme, case):

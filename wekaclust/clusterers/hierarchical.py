@@ -15,7 +15,7 @@ from wekaclust.fitting.checks import IGNORES_WEIGHTS, Needs
 from wekaclust.fitting.preparation import prepare
 from wekaclust.geometry.blocks import reduced_distance, to_distance
 from wekaclust.geometry.distances import Distance, distance_option
-from wekaclust.geometry.nearest import equal_rows_with_gaps, nearest_rows
+from wekaclust.geometry.nearest import equal_incomplete_rows, nearest_rows
 from wekaclust.geometry.search import NO_ROW
 from wekaclust.geometry.space import Space
 from wekaclust.linkage import links, weka_links
@@ -150,7 +150,7 @@ def _assign(space: Space, training: Dataset, training_labels: Ints, data: Datase
     """
     nearest = nearest_rows(space, training, data)
     by_distance = np.where(nearest == NO_ROW, UNCLUSTERED, training_labels[nearest])
-    equal = equal_rows_with_gaps(space, training, data)
+    equal = equal_incomplete_rows(space, training, data)
     labels = np.where(equal == NO_ROW, by_distance, training_labels[equal])
     if not np.array_equal(labels, by_distance):
         note_difference("a training row with missing values keeps its cluster in the tree, even if another is nearer.")

@@ -37,7 +37,7 @@ class Notation:
     decimal_mark: str = ""  # empty if nothing showed it
     unit: str = ""
     missing: tuple[str, ...] = ()  # the texts that an option named as missing values
-    gap_words: tuple[str, ...] = ()  # words for a missing value, such as NA, that were found among the numbers
+    missing_words: tuple[str, ...] = ()  # words for a missing value, such as NA, that were found among the numbers
 
     def __eq__(self, other: object) -> bool:
         """An attribute is the same however its file spelled it."""

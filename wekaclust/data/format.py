@@ -38,8 +38,8 @@ class Format(NamedTuple):
         """The training attributes that are used, by name."""
         return {each.name: each for each in self.like or () if not each.is_unused}
 
-    def with_training_gaps(self) -> "Format":
-        """What marked a gap in the training data does so here too."""
+    def with_training_missing(self) -> "Format":
+        """What marked a missing value in the training data does so here too."""
         given = {word for each in self.like or () for word in each.notation.missing}
         return self._replace(missing=(*self.missing, *sorted(given.difference(self.missing))))
 

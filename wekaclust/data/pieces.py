@@ -53,7 +53,7 @@ class Survey(NamedTuple):
 def survey(path: str, form: Format, count: int) -> Survey:
     """Cut a file into so many pieces, some perhaps empty. Gzip, UTF-16 and a workbook make one."""
     try:
-        return _survey(path, form.with_training_gaps(), count)
+        return _survey(path, form.with_training_missing(), count)
     except OptionError as refusal:
         raise OptionError(f"{path}: {refusal}") from None
 
@@ -88,11 +88,11 @@ def with_all_evidence(
     `known` names the attributes that come from training, whose labels stay.
     """
     notations = [each.notation for versions in by_piece for each in versions if each.kind == NUMERIC]
-    gap_words = tuple(sorted({word for each in notations for word in each.gap_words}))
+    missing_words = tuple(sorted({word for each in notations for word in each.missing_words}))
     is_changed = False
     settled = []
     for attribute, *versions in zip(attributes, *by_piece, strict=True):
-        notation = replace(attribute.notation, gap_words=gap_words)
+        notation = replace(attribute.notation, missing_words=missing_words)
         marks = {each.notation.decimal_mark for each in versions} - {""}
         units = [each.notation.unit for each in versions if each.notation.unit]
         if attribute.kind == NUMERIC and marks:
@@ -101,8 +101,8 @@ def with_all_evidence(
             is_changed = is_changed or len(marks) > 1
         is_changed = is_changed or len(set(units)) > 1
         if attribute.kind == NOMINAL and attribute.name not in known and attribute.notation.missing:
-            is_changed = is_changed or any(word in each.labels for each in versions for word in gap_words)
-            attribute = attribute._replace(labels=tuple(each for each in attribute.labels if each not in gap_words))
+            is_changed = is_changed or any(word in each.labels for each in versions for word in missing_words)
+            attribute = attribute._replace(labels=tuple(each for each in attribute.labels if each not in missing_words))
         settled.append(attribute._replace(notation=notation))
     return tuple(settled) if is_changed else None
 
@@ -117,7 +117,7 @@ def read_piece(piece: Piece, form: Format, attributes: Sequence[Attribute], carr
     if piece.format == PARQUET:
         return _read_row_groups(piece.path, form, range(*piece.span))
     with _mapped(piece.path) as text:
-        return _read_span(piece, text, form.with_training_gaps(), attributes)
+        return _read_span(piece, text, form.with_training_missing(), attributes)
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def read_as(path: FilePath, form: Format) -> Dataset:
 def checked(form: Format) -> Format:
     if form.decimal_mark not in (None, ".", ","):
         raise OptionError(f"--decimal must be . or , not {shown(str(form.decimal_mark))}.")
-    return form.with_training_gaps()
+    return form.with_training_missing()
 
 
 @contextmanager

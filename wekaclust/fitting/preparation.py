@@ -1,4 +1,4 @@
-"""The one preparation of training rows: check them, fill their gaps and scale them, as far as a scheme needs."""
+"""The one preparation of training rows: check them, fill missing values and scale them, as a scheme needs."""
 
 from functools import cached_property
 

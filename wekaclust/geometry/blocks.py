@@ -102,17 +102,19 @@ def prefetch_next(values: Floats, rows: Ints, count: int, part: int, parts: int)
 
 
 @inline
-def measure_block(axes: Axes, coordinates: Floats, count: int, has_missing: int, point: Floats, totals: Floats) -> None:
-    """Write the reduced distances from the point to the first `count` rows into `totals`.
+def measure_block(
+    axes: Axes, coordinates: Floats, count: int, has_missing: int, point: Floats, reduced: Floats
+) -> None:
+    """Write the reduced distances from the point to the first `count` rows into `reduced`.
 
     `has_missing` may be 0, which is quicker, only if no row misses a numeric value.
     """
     if axes.metric == GIVEN:
         for r in range(count):
-            totals[r] = _given_distance(coordinates[:, r], point)
+            reduced[r] = _given_distance(coordinates[:, r], point)
         return
     for r in lanes(count):
-        totals[r] = 0.0
+        reduced[r] = 0.0
     axis = 0
     while axis < len(point):
         line = coordinates[axis]
@@ -120,22 +122,22 @@ def measure_block(axes: Axes, coordinates: Floats, count: int, has_missing: int,
         # The common cases name their metric as a constant, so that each compiles to a loop of its own.
         if not has_missing and axes.metric <= MANHATTAN and _starts_four_plain(axes, point, axis):
             if axes.metric <= SQUARED_EUCLIDEAN:
-                _fold_four(EUCLIDEAN, coordinates[axis:], count, point[axis:], totals)
+                _fold_four(EUCLIDEAN, coordinates[axis:], count, point[axis:], reduced)
             else:
-                _fold_four(MANHATTAN, coordinates[axis:], count, point[axis:], totals)
+                _fold_four(MANHATTAN, coordinates[axis:], count, point[axis:], reduced)
             axis += 3
         elif axes.is_nominal[axis] and axes.metric != CHEBYSHEV:
             for r in lanes(count):
-                totals[r] += line[r] != position
+                reduced[r] += line[r] != position
         elif has_missing or position != position or axes.metric > MANHATTAN:
             for r in lanes(count):
-                totals[r] = fold(axes.metric, axes.order, totals[r], difference(axes, axis, line[r], position))
+                reduced[r] = fold(axes.metric, axes.order, reduced[r], difference(axes, axis, line[r], position))
         elif axes.metric <= SQUARED_EUCLIDEAN:
             for r in lanes(count):
-                totals[r] = fold(EUCLIDEAN, 2.0, totals[r], line[r] - position)
+                reduced[r] = fold(EUCLIDEAN, 2.0, reduced[r], line[r] - position)
         else:
             for r in lanes(count):
-                totals[r] = fold(MANHATTAN, 1.0, totals[r], line[r] - position)
+                reduced[r] = fold(MANHATTAN, 1.0, reduced[r], line[r] - position)
         axis += 1
 
 
@@ -229,22 +231,22 @@ def difference(axes: Axes, axis: int, one: Any, other: Any) -> Any:
 
 
 @inline
-def fold(metric: int, order: float, total: Any, term: Any) -> Any:
-    """Add one axis's difference to `total`, the reduced distance so far."""
+def fold(metric: int, order: float, reduced: Any, term: Any) -> Any:
+    """Add one axis's difference to the reduced distance so far."""
     if metric <= SQUARED_EUCLIDEAN:
-        return total + term * term
+        return reduced + term * term
     if metric == MANHATTAN:
-        return total + abs(term)
+        return reduced + abs(term)
     if metric == CHEBYSHEV:
-        return where(abs(term) > total, abs(term), total)
-    return total + power(abs(term), order)
+        return where(abs(term) > reduced, abs(term), reduced)
+    return reduced + power(abs(term), order)
 
 
 @inline
-def to_distance(axes: Axes, total: Any) -> Any:
-    """The distance that the reduced distance `total` stands for."""
+def to_distance(axes: Axes, reduced: Any) -> Any:
+    """The distance that a reduced distance stands for."""
     if axes.metric == EUCLIDEAN:
-        return sqrt(total)
+        return sqrt(reduced)
     if axes.metric == MINKOWSKI:
-        return power(total, 1 / axes.order)
-    return total
+        return power(reduced, 1 / axes.order)
+    return reduced

@@ -26,8 +26,8 @@ class _Growth(NamedTuple):
     counters: Ints  # rows searched from, rows waiting, candidates passed, clusters
 
 
-def join_within(tree: KDTree, cap: float, is_core: Bools, order: Ints | None = None) -> tuple[Ints, Ints]:
-    """Join the core rows whose reduced distance is below `cap`. Other rows get the label `NO_ROW`.
+def join_within(tree: KDTree, radius: float, is_core: Bools, order: Ints | None = None) -> tuple[Ints, Ints]:
+    """Join the core rows whose reduced distance is below `radius`. Other rows get the label `NO_ROW`.
 
     Returns each row's label, and the row that founded each cluster. `is_core` is by place, and `order` has the places
     in the order in which they may found a cluster.
@@ -41,7 +41,7 @@ def join_within(tree: KDTree, cap: float, is_core: Bools, order: Ints | None = N
         stack=Found.with_room(count),
         counters=np.zeros(4, dtype=np.int64),
     )
-    radii = Radii.of(tree, cap, is_core)
+    radii = Radii.of(tree, radius, is_core)
     searches = max(1, min(count, call_size(tree.operations(0))))
     task = _grow.bind(tree.steps(searches), tree, Walk.through(tree), radii, growth, searches)
     for _ in track(range(0, count, searches), "Joining neighbours"):

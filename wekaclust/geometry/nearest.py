@@ -43,9 +43,9 @@ def nearest_candidates(
     return found
 
 
-def nearest_labels(axes: Axes, marks: Floats, labels: Ints, points: Floats, cap: float = np.inf) -> Ints:
-    """For each point the label of the first of its nearest marks within the reduced radius `cap`, or `NO_ROW`."""
-    found = nearest_candidates(axes, marks, points, cap).labels
+def nearest_labels(axes: Axes, marks: Floats, labels: Ints, points: Floats, radius: float = np.inf) -> Ints:
+    """For each point the label of the first of its nearest marks within the reduced `radius`, or `NO_ROW`."""
+    found = nearest_candidates(axes, marks, points, radius).labels
     return np.where(found == NO_ROW, NO_ROW, labels[found])
 
 
@@ -67,7 +67,7 @@ def nearest_rows(space: Space, training: Dataset, data: Dataset) -> Ints:
     return np.where(space.to_distances(found.reduced) < LARGEST_DOUBLE, distinct[found.labels], NO_ROW)
 
 
-def equal_rows_with_gaps(space: Space, training: Dataset, data: Dataset) -> Ints:
+def equal_incomplete_rows(space: Space, training: Dataset, data: Dataset) -> Ints:
     """For each row that misses a value, and so is at a distance from itself, the first equal training row."""
     candidates = _incomplete_rows(space, training)
     rows = _incomplete_rows(space, data)

@@ -1,6 +1,6 @@
 """Searches from many points, on all cores. They are quickest for points in a tree's order, such as `tree.points`.
 
-They take their radius as `cap`, the reduced distance that `reduced_radius` gives, and find rows strictly below it.
+Their `radius` is the reduced distance that `reduced_radius` gives, and find rows strictly below it.
 """
 
 import struct
@@ -44,30 +44,30 @@ def reduced_radius(axes: Axes, radius: float, *, inclusive: bool) -> float:
     return double_of(bisect_left(range(_BITS_OF_INFINITY), True, key=is_outside))
 
 
-def count_within(tree: KDTree, points: Floats, cap: float, enough: int) -> Ints:
+def count_within(tree: KDTree, points: Floats, radius: float, enough: int) -> Ints:
     """For each point, how many rows lie within the radius. Counting stops at `enough`."""
     counts = np.empty(len(points), dtype=np.int64)
 
     def task_for(share: slice) -> Task:
         steps = tree.steps(share.stop - share.start)
-        return _count.bind(steps, tree, Walk.through(tree), cap, enough, points[share], counts[share])
+        return _count.bind(steps, tree, Walk.through(tree), radius, enough, points[share], counts[share])
 
     run_shared_calls(len(points), tree.operations(enough), "Counting neighbours", task_for, FEWEST_SEARCHES)
     return counts
 
 
-def nearest(tree: KDTree, points: Floats, count: int, cap: float = np.inf) -> Iterator[tuple[slice, Ints, Floats]]:
+def nearest(tree: KDTree, points: Floats, count: int, radius: float = np.inf) -> Iterator[tuple[slice, Ints, Floats]]:
     """For one span of the points after another: the `count` nearest rows within the radius, and reduced distances.
 
     Both are points x `count`, with the farthest first and the rest in no order. Of equals the earlier rows are taken.
-    Where there are too few, `NO_ROW` and `cap` fill in.
+    Where there are too few, `NO_ROW` and `radius` fill in.
     """
     operations = tree.operations(4 * count)
 
     def task_for(share: slice) -> Callable[[], tuple[slice, Ints, Floats]]:
         shape = (share.stop - share.start, count)
         rows = np.full(shape, NO_ROW)
-        reduced = np.full(shape, cap)
+        reduced = np.full(shape, radius)
         steps = tree.steps(len(rows)) + 3 * rows.size
         search = _find_closest.bind(steps, tree, Walk.through(tree), points[share], rows, reduced)
 
@@ -81,24 +81,24 @@ def nearest(tree: KDTree, points: Floats, count: int, cap: float = np.inf) -> It
         yield from share_out(span, operations, task_for)
 
 
-def kth_nearest(tree: KDTree, points: Floats, k: int, cap: float = np.inf) -> tuple[Ints, Floats]:
+def kth_nearest(tree: KDTree, points: Floats, k: int, radius: float = np.inf) -> tuple[Ints, Floats]:
     """Each point's k-th nearest row and reduced distance, or `NO_ROW` and infinity if the radius holds fewer."""
     kth_rows = np.full(len(points), NO_ROW)
     kth_reduced = np.full(len(points), np.inf)
     if k <= len(tree.rows):
-        for span, rows, reduced in nearest(tree, points, k, cap):
+        for span, rows, reduced in nearest(tree, points, k, radius):
             kth_rows[span] = rows[:, 0]
             kth_reduced[span] = np.where(rows[:, 0] == NO_ROW, np.inf, reduced[:, 0])
     return kth_rows, kth_reduced
 
 
-def pairs_within(tree: KDTree, points: Floats, cap: float, among: Bools | None = None) -> Iterator[Pairs]:
+def pairs_within(tree: KDTree, points: Floats, radius: float, among: Bools | None = None) -> Iterator[Pairs]:
     """Every point with every row within the radius, a batch at a time. One batch has all the pairs of its points.
 
     `among` marks the rows that may be found.
     """
     points = np.ascontiguousarray(points)
-    radii = Radii.of(tree, cap, None if among is None else among[tree.rows])
+    radii = Radii.of(tree, radius, None if among is None else among[tree.rows])
     operations = tree.operations(0)
 
     def task_for(share: slice) -> Callable[[], tuple[Pairs, slice]]:

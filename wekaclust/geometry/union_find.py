@@ -24,9 +24,9 @@ def _link(first: Ints, second: Ints, parents: Ints) -> None:
 
 
 @inline
-def find(leaders: Ints, each: int) -> int:
+def find(parents: Ints, each: int) -> int:
     """The root of an element's set. Halving the path on the way keeps later searches short."""
-    while leaders[each] != each:
-        leaders[each] = leaders[leaders[each]]
-        each = leaders[each]
+    while parents[each] != each:
+        parents[each] = parents[parents[each]]
+        each = parents[each]
     return each

@@ -1,6 +1,6 @@
 """Searches from one point, for kernels.
 
-They work in reduced distances, and find what lies strictly below a reduced radius (`cap`, or `caps` for one each). The
+They work in reduced distances, and find what lies strictly below a reduced radius, or one for each place. The
 distance to a box is added up from the same kind of terms in the same order as that to a row. Rounding keeps order, so
 the bound holds to the last bit and needs no slack.
 """
@@ -38,12 +38,12 @@ class Radii(NamedTuple):
     nodes: Floats
 
     @classmethod
-    def of(cls, tree: KDTree, cap: float, is_open: Bools | None = None) -> "Radii":
+    def of(cls, tree: KDTree, radius: float, is_open: Bools | None = None) -> "Radii":
         """One radius for all the places, or for those that are open."""
         is_open = np.ones(len(tree.rows), dtype=bool) if is_open is None else is_open
         open_before = np.concatenate([[0], is_open.cumsum()])
         has_open = open_before[tree.nodes.stop] > open_before[tree.nodes.start]
-        return cls(np.where(is_open, cap, CLOSED), np.where(has_open, cap, CLOSED))
+        return cls(np.where(is_open, radius, CLOSED), np.where(has_open, radius, CLOSED))
 
 
 class Found(NamedTuple):
@@ -58,7 +58,7 @@ class Found(NamedTuple):
 
 
 @inline
-def count_below(tree: KDTree, walk: Walk, point: Floats, cap: float, enough: int) -> int:
+def count_below(tree: KDTree, walk: Walk, point: Floats, radius: float, enough: int) -> int:
     """How many rows lie within the radius, counting no further than `enough`."""
     count = 0
     depth = _begin(walk)
@@ -66,45 +66,45 @@ def count_below(tree: KDTree, walk: Walk, point: Floats, cap: float, enough: int
         depth -= 1
         node = unsigned(walk.nodes[depth])
         size = tree.nodes.stop[node] - tree.nodes.start[node]
-        if walk.bounds[depth] >= cap:
+        if walk.bounds[depth] >= radius:
             continue
-        if enough > _LANES_PER_STRIDE and size > len(walk.reduced) and _upper_bound(tree, node, point) < cap:
+        if enough > _LANES_PER_STRIDE and size > len(walk.reduced) and _upper_bound(tree, node, point) < radius:
             count += size
         elif tree.nodes.child[node] >= 0:
             depth = _descend(tree, walk, depth, node, point)
         else:
             _measure_leaf(tree, walk, node, point)
             for reduced in walk.reduced[:size]:
-                count += 1 if reduced < cap else 0
+                count += 1 if reduced < radius else 0
     return min(count, enough)
 
 
 @inline
-def gather(tree: KDTree, walk: Walk, point: Floats, floor: float, caps: Radii, found: Found, end: int) -> int:
+def gather(tree: KDTree, walk: Walk, point: Floats, floor: float, radii: Radii, found: Found, end: int) -> int:
     """Append the places whose reduced distance, raised to `floor`, is within their radius. Return the new `end`."""
     depth = _begin(walk)
     while depth:
         depth -= 1
         node = unsigned(walk.nodes[depth])
-        if max(walk.bounds[depth], floor) >= caps.nodes[node]:
+        if max(walk.bounds[depth], floor) >= radii.nodes[node]:
             continue
         if tree.nodes.child[node] >= 0:
             depth = _descend(tree, walk, depth, node, point)
             continue
         _measure_leaf(tree, walk, node, point)
         start = tree.nodes.start[node]
-        radii = caps.places[start : tree.nodes.stop[node]]
+        leaf_radii = radii.places[start : tree.nodes.stop[node]]
         reduced = walk.reduced
         hits = 0
         if floor > walk.bounds[depth]:
-            for lane in lanes(len(radii)):
+            for lane in lanes(len(leaf_radii)):
                 reduced[lane] = where(reduced[lane] < floor, floor, reduced[lane])
-        for lane in range(len(radii)):  # most leaves have none, and this loop is vectorised
-            hits += 1 if reduced[lane] < radii[lane] else 0
+        for lane in range(len(leaf_radii)):  # most leaves have none, and this loop is vectorised
+            hits += 1 if reduced[lane] < leaf_radii[lane] else 0
         if not hits:
             continue
-        for lane in range(len(radii)):
-            if reduced[lane] < radii[lane]:
+        for lane in range(len(leaf_radii)):
+            if reduced[lane] < leaf_radii[lane]:
                 found.places[unsigned(end)] = start + lane
                 found.reduced[unsigned(end)] = reduced[lane]
                 end += 1
@@ -112,7 +112,7 @@ def gather(tree: KDTree, walk: Walk, point: Floats, floor: float, caps: Radii, f
 
 
 @inline
-def pass_up(tree: KDTree, caps: Radii, places: Ints) -> None:
+def pass_up(tree: KDTree, radii: Radii, places: Ints) -> None:
     """Bring the nodes' radii up to date, after those of these places were lowered."""
     previous = -1
     for index in range(len(places)):
@@ -121,24 +121,24 @@ def pass_up(tree: KDTree, caps: Radii, places: Ints) -> None:
             continue
         previous = node
         highest = CLOSED
-        for radius in caps.places[tree.nodes.start[node] : tree.nodes.stop[node]]:
+        for radius in radii.places[tree.nodes.start[node] : tree.nodes.stop[node]]:
             highest = radius if radius > highest else highest
-        while highest < caps.nodes[node]:
-            caps.nodes[node] = highest
+        while highest < radii.nodes[node]:
+            radii.nodes[node] = highest
             if node != ROOT:
                 node = tree.nodes.parent[node]
                 left = tree.nodes.child[node]
-                highest = max(caps.nodes[left], caps.nodes[left + 1])
+                highest = max(radii.nodes[left], radii.nodes[left + 1])
 
 
 @inline
-def keep_closest(tree: KDTree, walk: Walk, point: Floats, rows: Ints, totals: Floats) -> None:
-    """Improve a heap of rows and their reduced distances, `totals`, with the worst on top. Earlier rows win ties."""
+def keep_closest(tree: KDTree, walk: Walk, point: Floats, rows: Ints, keys: Floats) -> None:
+    """Improve a heap of rows and their reduced distances, `keys`, with the worst on top. Earlier rows win ties."""
     depth = _begin(walk)
     while depth:
         depth -= 1
         node = unsigned(walk.nodes[depth])
-        if not _precedes(walk.bounds[depth], tree.nodes.earliest[node], totals[0], rows[0]):
+        if not _precedes(walk.bounds[depth], tree.nodes.earliest[node], keys[0], rows[0]):
             continue
         if tree.nodes.child[node] >= 0:
             depth = _descend(tree, walk, depth, node, point)
@@ -147,8 +147,8 @@ def keep_closest(tree: KDTree, walk: Walk, point: Floats, rows: Ints, totals: Fl
         leaf_rows = tree.rows[tree.nodes.start[node] : tree.nodes.stop[node]]
         for lane in range(len(leaf_rows)):
             reduced = walk.reduced[lane]
-            if reduced <= totals[0] and _precedes(reduced, leaf_rows[lane], totals[0], rows[0]):
-                _replace_worst(rows, totals, leaf_rows[lane], reduced)
+            if reduced <= keys[0] and _precedes(reduced, leaf_rows[lane], keys[0], rows[0]):
+                _replace_worst(rows, keys, leaf_rows[lane], reduced)
 
 
 @inline

@@ -19,7 +19,14 @@ from wekaclust.scheme.options import Option
 # A wide table has many attributes, so they leave out the fields that have these usual values.
 _USUAL = {
     "attribute": {"labels": (), "pattern": "", "children": (), "weight": 1.0, "is_index": False, "is_unused": False},
-    "notation": {"separator": "", "has_header": True, "decimal_mark": "", "unit": "", "missing": (), "gap_words": ()},
+    "notation": {
+        "separator": "",
+        "has_header": True,
+        "decimal_mark": "",
+        "unit": "",
+        "missing": (),
+        "missing_words": (),
+    },
 }
 
 

@@ -110,7 +110,7 @@ class ClassicKMeans(Clusterer):
         "0 for the 10th percentile of the distances.",
         minimum=0,
     )
-    gap: float = option(
+    separation: float = option(
         "-d2",
         0.0,
         "For -init density: starting points are farther apart than this; 0 for twice -d1. "
@@ -171,13 +171,13 @@ class ClassicKMeans(Clusterer):
             raise OptionError(f"{self.name}: -assign leader finds the number of clusters. Give -D instead of -N.")
         for flag, value, needed in (
             ("-d1", self.radius, f"-init {DENSITY}"),
-            ("-d2", self.gap, f"-init {DENSITY}"),
+            ("-d2", self.separation, f"-init {DENSITY}"),
             ("-D", self.reach, f"-assign {LEADER}"),
             ("-group", self.group, "-partition"),
         ):
             if value and needed not in asked:
                 raise OptionError(f"{self.name}: {flag} has no effect without {needed}.")
-        if max(self.radius, self.gap) > LARGEST_DOUBLE / 2:
+        if max(self.radius, self.separation) > LARGEST_DOUBLE / 2:
             raise OptionError(f"{self.name}: -d1 and -d2 must be finite distances.")
 
     def files(self) -> tuple[list[str], list[str]]:
@@ -271,7 +271,7 @@ class ClassicKMeans(Clusterer):
 
     def _density_start(self, rows: Dataset, space: Space, count: int) -> Start:
         radius = self.radius or starts.usual_radius(rows, space, self.seed)
-        separation = self.gap or 2 * radius
+        separation = self.separation or 2 * radius
         chosen, radius, separation = starts.dense_rows(rows, space, count, radius, separation)
         return Start(DENSITY, rows.values[chosen], chosen, (("d1", radius), ("d2", separation)))
 

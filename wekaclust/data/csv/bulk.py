@@ -62,7 +62,7 @@ def _as_sampled(
         return None
     samples = [set(texts) for texts in zip(*rows, strict=True)]
     marks = [
-        _mark_of_fractions(each - dialect.number_gaps) if j in undeclared else "" for j, each in enumerate(samples)
+        _mark_of_fractions(each - dialect.missing_numbers) if j in undeclared else "" for j, each in enumerate(samples)
     ]
     mark = POINT if POINT in marks else COMMA
     types = [
@@ -70,7 +70,7 @@ def _as_sampled(
     ]
     # Only the words that the sample has, since a null does not tell which word it was.
     words = NOT_AVAILABLE.intersection(set().union(*compress(samples, [own == mark for own in marks])))
-    arrays = read(types, gaps=[*dialect.missing, *words], mark=mark)
+    arrays = read(types, markers=[*dialect.missing, *words], mark=mark)
     if arrays is None:
         return None
 
@@ -115,7 +115,7 @@ def read_columns(
     types: Sequence[Any],
     separator: str,
     has_quotes: bool,
-    gaps: Sequence[str] = (),
+    markers: Sequence[str] = (),
     mark: str = POINT,
     **quoting: str,
 ) -> list[Any] | None:
@@ -129,7 +129,7 @@ def read_columns(
             pa.BufferReader(text),
             csv.ReadOptions(column_names=names, use_threads=thread_count() > 1, block_size=block_size),
             csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes, **quoting),
-            csv.ConvertOptions(column_types=column_types, null_values=gaps, decimal_point=mark),
+            csv.ConvertOptions(column_types=column_types, null_values=markers, decimal_point=mark),
         ).columns
     except pa.ArrowException:
         return None

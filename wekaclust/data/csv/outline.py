@@ -20,7 +20,7 @@ from wekaclust.data.table.layout import (
     number_columns,
     usual_width,
 )
-from wekaclust.data.table.numbers import COMMA, POINT, is_number, number_gaps
+from wekaclust.data.table.numbers import COMMA, POINT, is_number, missing_numbers
 from wekaclust.data.table.text import meaning
 from wekaclust.errors import DataError, OptionError, shown
 
@@ -121,8 +121,8 @@ def _likeliest_separator(head: Source, dialect: Dialect, form: Format) -> str:
 
 
 def _are_single_numbers(lines: list[Record], form: Format) -> bool:
-    gaps = number_gaps(form.missing)
-    return all(len(cells) == 1 and (cells[0] in gaps or is_number(cells[0])) for _, cells in lines)
+    markers = missing_numbers(form.missing)
+    return all(len(cells) == 1 and (cells[0] in markers or is_number(cells[0])) for _, cells in lines)
 
 
 def _is_one_column_with_commas(head: Source, lines: list[Record], rows: list[Record], form: Format) -> bool:

@@ -129,5 +129,5 @@ def _holds_rows(text: str, column: int, table: TextTable, numeric: list[int], se
     if len(rows) < 2 or any(len(cells) != width for cells in rows):
         return False
     found = [cells[place].strip() for cells in rows for place in numeric if place != column]
-    present = [text for text in found if text not in table.dialect.number_gaps]
+    present = [text for text in found if text not in table.dialect.missing_numbers]
     return bool(present) and all(map(is_number, present))

@@ -66,10 +66,10 @@ def _spelled(attribute: Attribute, values: Floats) -> Any:
 
 
 def _from_values(attribute: Attribute, values: Floats, is_whole: bool) -> Any:
-    is_gap = np.isnan(values)
+    is_missing = np.isnan(values)
     if attribute.kind == NUMERIC and not is_whole:
-        return from_numbers(values, is_gap)
-    whole = from_numbers(np.where(is_gap, 0, values).astype(np.int64), is_gap)
+        return from_numbers(values, is_missing)
+    whole = from_numbers(np.where(is_missing, 0, values).astype(np.int64), is_missing)
     if attribute.kind == DATE:
         return whole.cast(pa.timestamp("ms"))
     return whole if attribute.kind == NUMERIC else from_texts(attribute.labels).take(whole)
@@ -91,7 +91,7 @@ def _from_worksheet(cells: Cells) -> Any:
 
 
 def _from_texts(texts: Any, attribute: Attribute, values: Floats, is_carried: bool) -> Any:
-    """A gap becomes null in a clustered column. In a carried one, only an empty cell among numbers does."""
+    """A missing value becomes null in a clustered column. In a carried one, only an empty cell among numbers does."""
     is_empty = to_bools(pc.equal(texts, from_texts([""])[0]))
     if attribute.kind == NUMERIC:
         numbers = _as_numbers(_with_nulls(texts, is_empty if is_carried else np.isnan(values)), is_carried)

@@ -91,7 +91,7 @@ def _typed_columns(
         has_header=tables[0].has_header,
         decimal_mark=marks.of_job,
         missing=tuple(form.missing),
-        gap_words=_gap_words(tables, kinds, form),
+        missing_words=_missing_words(tables, kinds, form),
     )
     attributes = []
     columns = []
@@ -119,13 +119,13 @@ def _carried_numbers(
         return to_labels(parts, request, STRING, notation)
 
 
-def _gap_words(tables: Sequence[TextTable], kinds: list[str], form: Format) -> tuple[str, ...]:
-    """A word such as NA that marks gaps among the numbers marks them among the labels too."""
-    words = {word for each in form.known.values() for word in each.notation.gap_words}
+def _missing_words(tables: Sequence[TextTable], kinds: list[str], form: Format) -> tuple[str, ...]:
+    """A word such as NA that marks missing values among the numbers marks them among the labels too."""
+    words = {word for each in form.known.values() for word in each.notation.missing_words}
     for table in tables:
         for column, kind in zip(table.columns, kinds, strict=True):
-            if kind == NUMERIC and column.gap_words:
-                words |= column.gap_words
+            if kind == NUMERIC and column.missing_words:
+                words |= column.missing_words
     return tuple(sorted(words))
 
 

@@ -29,8 +29,8 @@ def with_rows(column: Column, rows: Ints, dialect: Dialect) -> Column:
 
 
 def _number_column(cells: Sequence[str], dialect: Dialect) -> NumberColumn | None:
-    gaps = dialect.number_gaps.intersection(cells)
-    present = [cell for cell in cells if cell not in gaps] if gaps else cells
+    markers = dialect.missing_numbers.intersection(cells)
+    present = [cell for cell in cells if cell not in markers] if markers else cells
     numbers = plain_numbers(present)
     if not numbers:
         return None
@@ -39,8 +39,8 @@ def _number_column(cells: Sequence[str], dialect: Dialect) -> NumberColumn | Non
     has_point = POINT in "".join(present)
     if has_point and not shows_mark(present, POINT):
         return None
-    if not gaps:
+    if not markers:
         return NumberColumn(cells, np.array(numbers), POINT if has_point else "", NO_WORDS)
     values = np.full(len(cells), np.nan)
-    values[[cell not in gaps for cell in cells]] = numbers
-    return NumberColumn(cells, values, POINT if has_point else "", gaps & NOT_AVAILABLE)
+    values[[cell not in markers for cell in cells]] = numbers
+    return NumberColumn(cells, values, POINT if has_point else "", markers & NOT_AVAILABLE)

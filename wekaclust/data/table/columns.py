@@ -12,7 +12,7 @@ from wekaclust.data.as_read import Cells, is_arrow
 from wekaclust.data.table.numbers import (
     NOT_AVAILABLE,
     Spelling,
-    number_gaps,
+    missing_numbers,
     spelling_of,
 )
 from wekaclust.data.table.text import meaning
@@ -24,17 +24,17 @@ _TEXTS_THAT_SHOW_THE_KIND = 50
 class Dialect(NamedTuple):
     """How one file's cells are to be taken."""
 
-    missing: frozenset[str]  # the texts that are a gap in any column
-    number_gaps: frozenset[str]  # those that are one among numbers
+    missing: frozenset[str]  # the texts that are a missing value in any column
+    missing_numbers: frozenset[str]  # those that are one among numbers
     single_quotes: bool
     has_amounts: bool  # whether $5 and 85% are numbers
 
     @classmethod
     def of(cls, missing: Collection[str], single_quotes: bool, has_amounts: bool) -> "Dialect":
-        return cls(frozenset(["", *missing]), frozenset(number_gaps(missing)), single_quotes, has_amounts)
+        return cls(frozenset(["", *missing]), frozenset(missing_numbers(missing)), single_quotes, has_amounts)
 
     def spelling_of(self, text: str) -> Spelling | None:
-        spelling = None if text in self.number_gaps else spelling_of(text)
+        spelling = None if text in self.missing_numbers else spelling_of(text)
         return None if spelling and spelling.is_amount and not self.has_amounts else spelling
 
 
@@ -44,7 +44,7 @@ class NumberColumn(NamedTuple):
     text: Cells | Callable[[], Cells]  # a large file's is parsed again if it is needed
     values: Floats
     marks: str  # the decimal mark, if any number has one
-    gap_words: frozenset[str]  # such as NA, as far as the column has them
+    missing_words: frozenset[str]  # such as NA, as far as the column has them
     is_exact: bool = False  # from a workbook's own numbers, which no --decimal can change
 
     @property
@@ -81,9 +81,9 @@ class TextColumn:
         return list(map(self.dialect.spelling_of, self.texts))
 
     def present(self) -> Iterator[int]:
-        """The places of the texts that would not be gaps among numbers."""
-        gaps = self.dialect.number_gaps
-        return (place for place, text in enumerate(self.texts) if text not in gaps)
+        """The places of the texts that would not be missing values among numbers."""
+        markers = self.dialect.missing_numbers
+        return (place for place, text in enumerate(self.texts) if text not in markers)
 
     @cached_property
     def seems_numeric(self) -> bool:
@@ -104,7 +104,7 @@ class TextColumn:
         return self.seems_numeric and any(each and each.is_ambiguous for each in self.spellings)
 
     @property
-    def gap_words(self) -> frozenset[str]:
+    def missing_words(self) -> frozenset[str]:
         return NOT_AVAILABLE.intersection(self.texts)
 
     def numbers(self, mark: str) -> Floats:

@@ -70,8 +70,8 @@ def _bar(table: TextTable, row: int) -> float:
     compared = range(max(0, middle - _ROWS_COMPARED // 2), min(table.height, middle + _ROWS_COMPARED // 2))
     others = [_texts(table, other) for other in compared if other != row]
     for text, usual in zip(own, zip(*others, strict=True), strict=True):
-        is_odd_gap = not text and sum(map(bool, usual)) > 0.8 * len(usual)
-        is_odd_word = text not in table.dialect.number_gaps and not is_number(text)
-        if is_odd_gap or (is_odd_word and sum(map(is_number, usual)) > 0.8 * len(usual)):
+        is_odd_blank = not text and sum(map(bool, usual)) > 0.8 * len(usual)
+        is_odd_word = text not in table.dialect.missing_numbers and not is_number(text)
+        if is_odd_blank or (is_odd_word and sum(map(is_number, usual)) > 0.8 * len(usual)):
             return summaries.ODD_CELLS
     return summaries.UNMARKED

@@ -60,7 +60,7 @@ def large_column(cells: Any, dialect: Dialect) -> Column:
     if pa.types.is_dictionary(cells.type):
         return TextColumn(cells, dialect)
     sample = [text.strip() for text in cells[:_SAMPLE_ROWS].to_pylist()]
-    present = [text for text in sample if text not in dialect.number_gaps]
+    present = [text for text in sample if text not in dialect.missing_numbers]
     if present and all(map(is_number, present)):
         return _number_column(cells, present, dialect) or TextColumn(cells, dialect)
     starts_with_distinct_words = len(set(present)) == len(sample) > 0 and not any(map(is_number, present))
@@ -73,15 +73,15 @@ def _number_column(cells: Any, sample: list[str], dialect: Dialect) -> NumberCol
     mark = next((mark for mark in (POINT, COMMA) if shows_mark(sample, mark)), "")
     if not mark and holds_any(cells, b".,"):
         return None
-    gaps = NO_WORDS
-    has_number_for_gap = any(map(is_number, dialect.missing))
-    numbers = None if has_number_for_gap else _parsed(cells, mark)
+    markers = NO_WORDS
+    has_numeric_marker = any(map(is_number, dialect.missing))
+    numbers = None if has_numeric_marker else _parsed(cells, mark)
     if numbers is None:
-        texts, gaps = _without_gaps(cells, dialect)
+        texts, markers = _with_nulls(cells, dialect)
         numbers = _parsed(texts, mark)
     if numbers is None:
         return None
-    return NumberColumn(cells, numbers, mark, gaps & NOT_AVAILABLE)
+    return NumberColumn(cells, numbers, mark, markers & NOT_AVAILABLE)
 
 
 def _parsed(texts: Any, mark: str) -> Any:
@@ -104,21 +104,21 @@ def _with_points(texts: Any) -> Any:
     return pa.Array.from_buffers(replaced.type, len(texts), [texts.buffers()[0], *replaced.buffers()[1:]])
 
 
-def _without_gaps(cells: Any, dialect: Dialect) -> tuple[Any, frozenset[str]]:
-    """Trimmed texts with nulls for the gaps, and the texts that marked them."""
+def _with_nulls(cells: Any, dialect: Dialect) -> tuple[Any, frozenset[str]]:
+    """Trimmed texts with nulls for the missing values, and the texts that marked them."""
     import pyarrow.compute as pc
 
     texts = pc.ascii_trim_whitespace(cells) if holds_any(cells, b" ") else cells
-    possible_gaps = from_texts(sorted(dialect.number_gaps))
+    candidates = from_texts(sorted(dialect.missing_numbers))
     chunks = []
-    gaps = set()
+    markers = set()
     for chunk in chunks_of(texts):
-        is_gap = pc.is_in(chunk, possible_gaps)
-        gaps.update(chunk.filter(is_gap).unique().to_pylist())
+        is_missing = pc.is_in(chunk, candidates)
+        markers.update(chunk.filter(is_missing).unique().to_pylist())
         offsets, content = bytes_of(chunk)
-        buffers = [pc.invert(is_gap).buffers()[1], pa.py_buffer(offsets), pa.py_buffer(content)]
+        buffers = [pc.invert(is_missing).buffers()[1], pa.py_buffer(offsets), pa.py_buffer(content)]
         chunks.append(pa.Array.from_buffers(chunk.type, len(chunk), buffers))
-    return pa.chunked_array(chunks), frozenset(gaps)
+    return pa.chunked_array(chunks), frozenset(markers)
 
 
 def _are_identifiers(cells: Any, dialect: Dialect) -> bool:
@@ -134,8 +134,8 @@ def _are_identifiers(cells: Any, dialect: Dialect) -> bool:
             return False
         shortest = min(shortest, lengths.min())
         fingerprints.append(_fingerprints(offsets, lengths, content))
-    possible_gaps = [gap for gap in dialect.number_gaps if len(gap) >= shortest]
-    if possible_gaps and _has_any_of(cells, possible_gaps):
+    candidates = [marker for marker in dialect.missing_numbers if len(marker) >= shortest]
+    if candidates and _has_any_of(cells, candidates):
         return False
     ordered = np.concatenate(fingerprints)
     ordered.sort()

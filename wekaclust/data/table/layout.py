@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wekaclust.data import limits
 from wekaclust.data.format import Format
-from wekaclust.data.table.numbers import NOT_AVAILABLE, is_number, is_unit, number_gaps
+from wekaclust.data.table.numbers import NOT_AVAILABLE, is_number, is_unit, missing_numbers
 from wekaclust.errors import DataError, shown
 from wekaclust.progress import note
 
@@ -59,12 +59,12 @@ def find_layout(name: str, rows: list[Record], form: Format) -> Layout:
 
 def number_columns(rows: list[Record], width: int, form: Format) -> list[int]:
     """The columns in which most of these rows hold a number."""
-    gaps = number_gaps(form.missing)
+    markers = missing_numbers(form.missing)
     studied = min(width, _MOST_COLUMNS_STUDIED)
     columns = zip(*(row.cells[:studied] for row in rows if len(row.cells) >= width), strict=True)
     found = []
     for place, cells in enumerate(columns):
-        present = [cell for cell in cells if cell not in gaps]
+        present = [cell for cell in cells if cell not in markers]
         if present and (all(map(is_number, set(present))) or 2 * sum(map(is_number, present)) > len(present)):
             found.append(place)
     return found
@@ -172,8 +172,8 @@ def _has_header(name: str, rows: list[Record], width: int, form: Format) -> bool
     first = rows[0].cells
     if len(first) != width or (form.known and form.known.keys() <= set(first)):
         return True
-    gaps = number_gaps(form.missing)
-    columns = [column for column in number_columns(rows[1:], width, form) if first[column] not in gaps]
+    markers = missing_numbers(form.missing)
+    columns = [column for column in number_columns(rows[1:], width, form) if first[column] not in markers]
     if columns:
         if not all(is_number(first[column]) for column in columns) or _are_numbered_names(rows, columns):
             return True
@@ -230,9 +230,9 @@ def _rows_of_units(sample: list[Record], form: Format) -> list[Record]:
 def _describes_columns(cells: list[str], below: list[Record], form: Format) -> bool:
     if below and all(re.fullmatch("[-=+:]{2,}", cell) for cell in cells if cell):
         return True
-    gaps = number_gaps(form.missing)
+    markers = missing_numbers(form.missing)
     numeric = number_columns(below, len(cells), form)
-    words = [cells[column] for column in numeric if cells[column] not in gaps and cells[column] != "-"]
+    words = [cells[column] for column in numeric if cells[column] not in markers and cells[column] != "-"]
     others = [
         cell for column, cell in enumerate(cells[:_MOST_COLUMNS_STUDIED]) if column not in numeric and cell != "-"
     ]

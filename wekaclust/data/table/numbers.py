@@ -48,7 +48,7 @@ class Spelling(NamedTuple):
         return self.sign * float(text[self.digits].translate(_TO_PYTHON[mark]) or 0)
 
 
-def number_gaps(missing: Iterable[str]) -> set[str]:
+def missing_numbers(missing: Iterable[str]) -> set[str]:
     """The texts that mean a missing value in a column of numbers."""
     return {"", *missing, *NOT_AVAILABLE}
 

@@ -1,7 +1,7 @@
 """Rows that sum up other rows: totals, subtotals, averages and the like.
 
 Arithmetic tells them. A row's cells must equal statistics of the other rows, by more of a coincidence than ordinary
-data would show. A word such as Total, or a gap where all other rows have a value, only lowers that bar.
+data would show. A word such as Total, or an empty cell where all other rows have a value, only lowers that bar.
 """
 
 import re
@@ -20,7 +20,7 @@ SUMMARY_WORD = re.compile(
 )
 # The greatest chance of a coincidence at which a row is left out, by what else sets it apart.
 UNMARKED = 1e-4  # nothing does
-ODD_CELLS = 0.02  # a gap or a word where the other rows have none
+ODD_CELLS = 0.02  # an empty cell or a word where the other rows have none
 NAMED = 0.3  # a word such as Total
 MOST_COLUMNS = 200  # more add nothing to the evidence
 _MOST_AT_THE_END = 10

@@ -23,7 +23,7 @@ _STRAY_SHARE = 0.1  # among numbers, words in no more of the rows than this are 
 _MOST_STRAY_WORDS = 3
 _FEWEST_MEASUREMENTS = 20
 _ENGLISH_CURRENCIES = ("$", "US$", "USD", "£", "¥", "₹")
-_LIKE_A_GAP = r"(?i)\W+|#[A-Z/0]+[!?]|unknown|missing|n\.?[ad]\.?|k\. ?a\.?"
+_LIKE_MISSING = r"(?i)\W+|#[A-Z/0]+[!?]|unknown|missing|n\.?[ad]\.?|k\. ?a\.?"
 
 
 class Values(NamedTuple):
@@ -81,8 +81,8 @@ def kind_of(parts: Sequence[Part], request: ColumnRequest, form: Format) -> str:
     texts = [part.as_text() for part in parts]
     first = next(_present(texts), None)
     if first is None:
-        has_gap_word = any(part.column.gap_words for part in texts)
-        return STRING if form.weka_types and not request.declared and not has_gap_word else NUMERIC
+        has_missing_word = any(part.column.missing_words for part in texts)
+        return STRING if form.weka_types and not request.declared and not has_missing_word else NUMERIC
     first_text = first[0].column.texts[first[1]]
     spelling = first[0].table.dialect.spelling_of(first_text)
     if spelling is None and request.is_carried:
@@ -144,7 +144,7 @@ def _has_stray_words(parts: Sequence[TextPart]) -> bool:
         return True
     if len(numbers) >= _FEWEST_MEASUREMENTS and len(words) <= _MOST_STRAY_WORDS:
         return True
-    return len(numbers) > 1 and all(re.fullmatch(_LIKE_A_GAP, word) for word in words)
+    return len(numbers) > 1 and all(re.fullmatch(_LIKE_MISSING, word) for word in words)
 
 
 def _word_advice(word: str, request: ColumnRequest, form: Format) -> str:
@@ -239,13 +239,13 @@ def to_labels(
     index = LabelIndex(known)
     found = []
     for table, column, _ in map(Part.as_text, parts):
-        gap_words = set(notation.gap_words)
+        missing_words = set(notation.missing_words)
         are_codes = bool(request.declared) and all(is_number(column.texts[place]) for place in column.present())
         if are_codes:
-            gap_words |= NOT_AVAILABLE  # numbers that are read as labels still have NA for a gap
-        gaps = table.dialect.missing | (gap_words.difference(known) if gap_words else gap_words)
+            missing_words |= NOT_AVAILABLE  # numbers that are read as labels still have NA for a missing value
+        markers = table.dialect.missing | (missing_words.difference(known) if missing_words else missing_words)
         index.start_file(merges_codes=are_codes and kind == NOMINAL and not known and table.dialect.has_amounts)
-        numbers = [np.nan if text in gaps else index.add(text) for text in column.texts]
+        numbers = [np.nan if text in markers else index.add(text) for text in column.texts]
         found.append(Values(np.array(numbers, dtype=np.float64), column.codes))
     if not index.labels and kind == NOMINAL:
         index.add("*unknown*")  # as in Weka
