@@ -20,6 +20,7 @@ from wekaclust.geometry import norms
 from wekaclust.geometry.distances import Distance
 from wekaclust.geometry.kdtree import KDTree
 from wekaclust.geometry.space import Space
+from wekaclust.model_file import tags
 from wekaclust.scheme import registry
 from wekaclust.scheme.base import parse_scheme
 
@@ -225,3 +226,17 @@ def test_rows_are_embedded_once_however_many_cores_share_them(compiled, threads,
     space.reduced_distances(centres, rows.training)
     space.in_single_precision(rows.training)
     assert sorted(lengths) == [2, 2, 45, 45, 45]
+
+
+@pytest.mark.parametrize("scheme", ["AGNES -N 3", "KMedoids -N 3", "DBSCAN -M 4 -E {radius}"])
+def test_a_model_is_saved_once_its_space_has_a_tag(scheme, case, monkeypatch, tmp_path):
+    for space in (CosineSpace, GivenSpace):
+        home = f"new_distances:{space.__name__}"
+        monkeypatch.setattr(space, "__module__", "wekaclust.new_distances")
+        monkeypatch.setattr(sys.modules["wekaclust.new_distances"], space.__name__, space, raising=False)
+        monkeypatch.setitem(tags.RECORDS, space.__name__, tags.Record(home))
+        monkeypatch.setitem(tags._TAGS, home, space.__name__)
+    model = case.rows.fit(scheme.format(radius=case.radius))
+    wekaclust.save_model(model, tmp_path / "saved.model")
+    loaded = wekaclust.load_model(tmp_path / "saved.model")
+    assert np.array_equal(loaded.assign(case.rows.new), model.assign(case.rows.new))
