@@ -12,9 +12,10 @@ from wekaclust.geometry.distances import EuclideanDistance
 def without_shortcuts(data, space, centres, order):
     labels = np.zeros(len(data), dtype=np.int64)
     for iteration in range(1, 501):
-        previous, labels = labels, space.reduced_distances(centres, data).argmin(axis=0)
+        previous = labels
+        labels = space.reduced_distances(centres, data).argmin(axis=0)
         centres = tally(data, Groups(labels, order, len(centres))).centres()[np.unique(labels)]
-        if np.array_equal(labels, previous) or iteration == 500:  # with gaps it may cycle
+        if np.array_equal(labels, previous) or iteration == 500:  # with missing values it may cycle
             break
     return centres, iteration
 
@@ -25,7 +26,7 @@ def shaped(shape, draw, count):
         return Dataset.from_array(draw.integers(12, size=(count, 2)) * 0.1)
     if shape == "far from 0":
         return Dataset.from_array(values + 1e11)
-    if shape == "gaps":
+    if shape == "missing values":
         return Dataset.from_array(np.where(draw.random(values.shape) < 0.2, np.nan, values))
     if shape == "weights":
         return Dataset.from_array(values, weights=draw.random(count))
@@ -35,14 +36,15 @@ def shaped(shape, draw, count):
     return Dataset.from_array(values)
 
 
-@pytest.mark.parametrize("shape", ["blobs", "lattice", "far from 0", "gaps", "weights", "mixed"])
+@pytest.mark.parametrize("shape", ["blobs", "lattice", "far from 0", "missing values", "weights", "mixed"])
 def test_the_shortcuts_change_no_bit(shape, compiled, threads, monkeypatch):
     monkeypatch.setattr(lloyd, "CELLS_WORTH_SCREENING", 0)
     threads(2)
     for seed in range(25):
         draw = np.random.default_rng(seed)
         data = shaped(shape, draw, int(draw.integers(30, 3000)))
-        space, clusters = EuclideanDistance(raw=seed % 3 == 0).fit(data), int(draw.integers(1, 14))
+        space = EuclideanDistance(raw=seed % 3 == 0).fit(data)
+        clusters = int(draw.integers(1, 14))
         order = draw.permutation(len(data))
         starts = data.values[order[:clusters]]
         centres, iterations = without_shortcuts(data, space, starts, order)
@@ -52,7 +54,8 @@ def test_the_shortcuts_change_no_bit(shape, compiled, threads, monkeypatch):
 
 
 def test_close_calls_go_to_the_exact_centres(compiled, monkeypatch):
-    recounts, recount = [], lloyd.Lloyd._recount
+    recounts = []
+    recount = lloyd.Lloyd._recount
     monkeypatch.setattr(lloyd.Lloyd, "_recount", lambda self: recounts.append(1) or recount(self))
 
     def count_recounts(shape):

@@ -81,7 +81,8 @@ def test_a_large_constant_has_no_deviation_in_em():
 
 
 def test_an_unclustered_row_leaves_the_log_likelihood_a_number(tmp_path):
-    (train := tmp_path / "train.arff").write_bytes(arff_text("1;2;3;7;8;9"))
+    train = tmp_path / "train.arff"
+    train.write_bytes(arff_text("1;2;3;7;8;9"))
     alone, beside = (cli("EM -N 2 -t", train, "-T -", stdin=arff_text(rows)) for rows in ("2", "2;1e200"))
     assert beside.out.split("Log likelihood")[1] == alone.out.split("Log likelihood")[1]
     assert "Unclustered instances : 1" in beside.out
@@ -116,7 +117,8 @@ def test_canopy_never_reorders_the_rows():
 
 
 def test_saved_rows_keep_weights_and_digits_and_can_be_saved_again(tmp_path):
-    first, second = tmp_path / "first.arff", tmp_path / "second.arff"
+    first = tmp_path / "first.arff"
+    second = tmp_path / "second.arff"
     report("SimpleKMeans -t - --save", first, stdin=arff_text("0.123456789012,{0.25};1e-9;7"))
     assert "\n0,0.123456789012,cluster" in first.read_text()
     assert wekaclust.read(first).weights.tolist() == [0.25, 1, 1]
@@ -125,7 +127,8 @@ def test_saved_rows_keep_weights_and_digits_and_can_be_saved_again(tmp_path):
 
 
 def test_a_test_file_is_matched_by_name(tmp_path):
-    (train := tmp_path / "train.arff").write_bytes(arff_text("1,a;1,a;1,b;1,b;1,b", "x numeric", "c {a,b}"))
+    train = tmp_path / "train.arff"
+    train.write_bytes(arff_text("1,a;1,a;1,b;1,b;1,b", "x numeric", "c {a,b}"))
     for scheme in ("SimpleKMeans", "EM -N 2"):
         expected = report(scheme, "-t", train, "-T -", stdin=arff_text("1,a;1,a;1,b", "x numeric", "c {a,b}"))
         shuffled = arff_text("a,9,1;a,9,1;b,9,1", "c {b,a}", "more numeric", "x numeric")

@@ -4,7 +4,7 @@ from wekaclust.scheme.options import option
 
 
 def candidates_option() -> int:
-    return option("-max-candidates", 100, "Most candidate canopies held at one time.", minimum=1)
+    return option("-max-candidates", 100, "Most candidate canopies at one time. Raise it to find more.", minimum=1)
 
 
 def pruning_option() -> int:
@@ -12,7 +12,7 @@ def pruning_option() -> int:
 
 
 def density_option() -> float:
-    return option("-min-density", 2.0, "A candidate canopy with fewer rows is pruned.")
+    return option("-min-density", 2.0, "Fewest rows that a canopy needs. Lower it to keep small canopies.")
 
 
 def t1_option() -> float:

@@ -1,5 +1,6 @@
-"""The centroid table of SimpleKMeans, with Weka's widths and its slips."""
+"""The centroid table of SimpleKMeans, with Weka's column widths, even where they misalign it."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -29,7 +30,9 @@ class Columns(NamedTuple):
 def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters: Columns, total: float = 0) -> str:
     """`total` is the size of the full data, where the clusters shown do not add up to it."""
     labels = (label for attribute in attributes for label in attribute.labels)
-    margin = 2 + max(9, *(length(attribute.name) for attribute in attributes), *(1 + length(each) for each in labels))
+    name_widths = [length(attribute.name) for attribute in attributes]
+    label_widths = [1 + length(label) for label in labels]
+    margin = 2 + max(9, *name_widths, *label_widths)
     width = _cell_width(attributes, full_data, clusters)
     sizes = [total or ordered_sum(clusters.totals.sizes), *clusters.totals.sizes.tolist()]
 
@@ -46,7 +49,8 @@ def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters
         "=" * (margin + (width + 1) * len(sizes)),
     ]
     centres = np.concatenate([full_data.centres, clusters.centres]).T.tolist()
-    full_counts, counts = full_data.totals.counts_by_column(), clusters.totals.counts_by_column()
+    full_counts = full_data.totals.counts_by_column()
+    counts = clusters.totals.counts_by_column()
     for column, attribute in enumerate(attributes):
         lines.append(line(attribute.name, (_centre_text(attribute, value) for value in centres[column])))
         if full_data.deviations is None or clusters.deviations is None:
@@ -55,25 +59,33 @@ def centroid_table(attributes: Sequence[Attribute], full_data: Columns, clusters
             table = np.concatenate([full_counts[column], counts[column]])
             lines += [line(f"  {label}", cells, margin + 1) for label, cells in _count_rows(attribute, table, sizes)]
         else:
-            spread = zip(
-                centres[column], [full_data.deviations[0, column], *clusters.deviations[:, column]], strict=True
-            )
-            lines.append(untitled([f"+/-{fixed(value, 4)}" if mean == mean else "--" for mean, value in spread]))
+            deviations = [full_data.deviations[0, column], *clusters.deviations[:, column]]
+            pairs = zip(centres[column], deviations, strict=True)
+            lines.append(untitled([_deviation_text(mean, deviation) for mean, deviation in pairs]))
         lines.append("")
     return "\n".join(lines) + "\n"
 
 
 def _centre_text(attribute: Attribute, value: float) -> str:
-    if value != value:
+    if math.isnan(value):
         return "missing"
     return attribute.labels[int(value)] if attribute.kind == NOMINAL else fixed(value, 4)
+
+
+def _deviation_text(mean: float, deviation: float) -> str:
+    return "--" if math.isnan(mean) else f"+/-{fixed(deviation, 4)}"
+
+
+def _count_text(count: float, size: float) -> str:
+    percent = int(count / size * 100) if size else 0
+    return f"{java_double(count)} ({percent:>3}%)"
 
 
 def _count_rows(attribute: Attribute, table: Floats, sizes: list[float]) -> Iterator[tuple[str, list[str]]]:
     labels = (*attribute.labels, "missing") if table[0, -1] > 0 else attribute.labels
     for label, counts in zip(labels, table.T.tolist(), strict=False):
         pairs = zip(counts, sizes, strict=True)
-        yield label, [f"{java_double(count)} ({int(count / size * 100) if size else 0:>3}%)" for count, size in pairs]
+        yield label, [_count_text(count, size) for count, size in pairs]
 
 
 def _cell_width(attributes: Sequence[Attribute], full_data: Columns, clusters: Columns) -> int:
@@ -93,7 +105,10 @@ def _cell_width(attributes: Sequence[Attribute], full_data: Columns, clusters: C
 
 def _width_asked(attribute: Attribute, value: float) -> int:
     if attribute.kind == NOMINAL:
-        return length(attribute.labels[int(value) if value == value else 0]) if attribute.labels else 0
-    if value != value:
+        if not attribute.labels:
+            return 0
+        label = 0 if math.isnan(value) else int(value)
+        return length(attribute.labels[label])
+    if math.isnan(value):
         return 0
     return 7 if abs(value) < 1 else int(log10_by_ln(abs(value)) + 6)

@@ -14,7 +14,7 @@ from wekaclust.data.equal_rows import first_equal_rows
 from wekaclust.geometry.space import Space
 from wekaclust.progress import note_difference, track
 
-_MOST_ROWS_FETCHED = 1 << 16
+_MOST_ROWS_FETCHED = 1 << 16  # each fetch is a job over all the parts, so it pays to make few
 
 
 def draw_distinct_rows(
@@ -26,30 +26,42 @@ def draw_distinct_rows(
 
 
 def draw_distinct_rows_in_parts(data: Dataset, count: int, random: JavaRandom) -> list[int]:
-    """The same rows, fetched in batches that grow. Without a count of the kinds, too few would take every row."""
+    """The rows that `draw_distinct_rows` would give, fetched from the parts in batches that grow.
+
+    If the first batch falls short, the distinct rows are counted. A search for more than exist would fetch every row.
+    """
 
     def drawn(rows: Iterator[int], size: int) -> Iterator[tuple[int, Floats, float]]:
         while batch := list(islice(rows, size)):
-            fetched, size = data.take(batch), min(4 * size, _MOST_ROWS_FETCHED)
+            fetched = data.take(batch)
+            size = min(4 * size, _MOST_ROWS_FETCHED)
             yield from zip(batch, fetched.values, fetched.weights, strict=True)
 
-    def kinds(part: Dataset) -> set[bytes]:
+    def distinct_in(part: Dataset) -> set[bytes]:
         values = part.values[part.weights != 0]
-        return set(map(_identity, values[np.unique(first_equal_rows(values))[:count]]))
+        firsts = np.unique(first_equal_rows(values))[:count]
+        return set(map(_identity, values[firsts]))
 
-    first_draws = list(islice(rows := _shuffled(_Unmoved(), len(data), random), 2 * count))
-    chosen = list(islice(_distinct(drawn(iter(first_draws), 2 * count), (), True), count))
+    rows = _shuffled(_LazyOrder(), len(data), random)
+    first_batch = drawn(islice(rows, 2 * count), 2 * count)
+    chosen = list(islice(_distinct(first_batch, taken=(), use_weights=True), count))
     if len(chosen) < count:
-        wanted = min(count, len(set().union(*data.each(kinds)))) - len(chosen)
-        chosen += islice(_distinct(drawn(rows, 8 * count), data.take(chosen).values, True), wanted)
+        available = len(set().union(*data.each(distinct_in)))
+        wanted = min(count, available) - len(chosen)
+        others = _distinct(drawn(rows, 8 * count), taken=data.take(chosen).values, use_weights=True)
+        chosen += islice(others, wanted)
     return chosen
 
 
 def draw_by_distance(data: Dataset, space: Space, count: int, random: JavaRandom) -> list[int]:
     """Weka's k-means++, in which a row's chance is its distance to the nearest centre, not the square."""
-    while _is_weightless((found := data.take([row := random.next_below(len(data))])).weights[0]):
-        pass
-    rows, seen = [row], {_identity(found.values[0])}
+    while True:
+        row = random.next_below(len(data))
+        found = data.take([row])
+        if not _is_weightless(found.weights[0]):
+            break
+    rows = [row]
+    seen = {_identity(found.values[0])}
     chances = _ChancesInParts(data, space) if data.is_in_parts else _Chances(data, space)
     for _ in track(range(min(count, len(data)) - 1), "Choosing starting points"):
         chances.add_centre(found.values)
@@ -69,8 +81,12 @@ def draw_by_distance(data: Dataset, space: Space, count: int, random: JavaRandom
 
 
 class _Chances:
+    """Each row's chance to be the next centre: its distance to the nearest centre so far."""
+
     def __init__(self, data: Dataset, space: Space) -> None:
-        self._data, self._space, self._chances = data, space, np.full(len(data), np.inf)
+        self._data = data
+        self._space = space
+        self._chances = np.full(len(data), np.inf)
 
     def add_centre(self, centre: Floats) -> None:
         np.minimum(self._chances, self._space.distances(centre, self._data)[0], out=self._chances)
@@ -87,7 +103,8 @@ class _ChancesInParts:
     """The parts keep nothing between draws, so any task may be run again."""
 
     def __init__(self, data: Dataset, space: Space) -> None:
-        self._data, self._space = data, space
+        self._data = data
+        self._space = space
         self._centres: list[Floats] = []
         self._barred: list[int] = []
 
@@ -98,7 +115,9 @@ class _ChancesInParts:
         self._barred.append(row)
 
     def draw(self, random: JavaRandom) -> int | None:
-        space, centres, barred = self._space, np.concatenate(self._centres), self._barred
+        space = self._space
+        centres = np.concatenate(self._centres)
+        barred = self._barred
 
         def chances(part: Dataset, first: int) -> Floats:
             distances = space.to_distances(space.nearest(centres, part).reduced)
@@ -106,19 +125,23 @@ class _ChancesInParts:
             return distances
 
         totals = np.array(self._data.each_from(lambda part, first: ordered_sum(chances(part, first))))
-        if not (total := ordered_sum(totals)):
+        total = ordered_sum(totals)
+        if not total:
             return None
         point = random.next_double()
         place = min(_row_at(totals / total, point), np.flatnonzero(totals)[-1])
-        start, point = sum(self._data.part_sizes()[:place]), point - ordered_sum(totals[:place]) / total
+        start = sum(self._data.part_sizes()[:place])
+        point = point - ordered_sum(totals[:place]) / total
 
         def row_in(part: Dataset, first: int) -> int:
-            return first + _row_at(chances(part, first) / total, point) if first == start and len(part) else 0
+            if first != start or not len(part):
+                return 0
+            return first + _row_at(chances(part, first) / total, point)
 
         return max(self._data.each_from(row_in))
 
 
-class _Unmoved(dict[int, int]):
+class _LazyOrder(dict[int, int]):
     """Stands for 0, 1, 2 ... and holds only what has been exchanged."""
 
     def __missing__(self, place: int) -> int:
@@ -135,7 +158,8 @@ def _shuffled(order: Any, count: int, random: JavaRandom) -> Iterator[int]:
 def _distinct(drawn: Iterable[tuple[int, Floats, float]], taken: Iterable[Floats], use_weights: bool) -> Iterator[int]:
     seen = set(map(_identity, taken))
     for row, values, weight in drawn:
-        if (identity := _identity(values)) not in seen and not (use_weights and _is_weightless(weight)):
+        identity = _identity(values)
+        if identity not in seen and not (use_weights and _is_weightless(weight)):
             seen.add(identity)
             yield row
 

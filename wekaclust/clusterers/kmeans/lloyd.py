@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.clusterers.kmeans.lloyd_steps import State, View, assign, commit, move_centres
+from wekaclust.clusterers.kmeans.lloyd_steps import LloydState, RowsInPrecision, assign, commit, move_centres
 from wekaclust.compat.numbers import EPSILON
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.statistics import Groups, Tally, tally_task
@@ -25,6 +25,7 @@ from wekaclust.geometry.space import Space
 from wekaclust.jit import Task
 from wekaclust.parallel import run_all, shares
 from wekaclust.progress import track
+from wekaclust.work import share_out
 
 CELLS_WORTH_SCREENING = 400_000
 _SHARE_WORTH_FOLLOWING = 1 / 8  # if more rows move, summing afresh is faster
@@ -50,15 +51,18 @@ class Lloyd:
     """Keeps its buffers, so that restarts on the same rows cost little."""
 
     def __init__(self, data: Dataset, space: Space, clusters: int, restriction: Restriction | None = None) -> None:
-        axes, count = space.axes, len(data)
+        axes = space.axes
+        count = len(data)
         spans = shares(count, count * clusters * len(axes.columns) // 4)
-        self._data, self._space, self._restriction = data, space, restriction
+        self._data = data
+        self._space = space
+        self._restriction = restriction
         self._uses_medians = space.offers.medians
-        # With weights or gaps the bound does not hold, and canopies have to see the exact centres.
+        # With weights or missing values the bound does not hold, and canopies have to see the exact centres.
         self._may_follow = not (
             self._uses_medians or data.is_weighted or data.extremes.has_missing.any() or restriction
         )
-        self._state = state = State(
+        state = LloydState(
             live=np.zeros(1, dtype=np.int64),
             centres=np.zeros((clusters, len(data.attributes))),
             points=np.zeros((clusters + 1, len(axes.columns))),
@@ -72,25 +76,29 @@ class Lloyd:
             lead=np.zeros(count),
             drift=np.zeros(clusters),
             moves=np.zeros(clusters),
-            wear=np.zeros(clusters),
+            sum_error=np.zeros(clusters),
             margin=np.zeros(1),
             rounding=4 * EPSILON * (len(axes.columns) + 8),
         )
+        self._state = state
         self._groups = Groups(state.labels, np.arange(count), clusters)
-        self._totals = totals = Tally.empty(data, clusters)
-        self._medians = np.zeros((clusters * self._uses_medians, len(data.attributes)))
+        totals = Tally.empty(data, clusters)
+        self._totals = totals
+        self._medians = np.zeros((clusters if self._uses_medians else 0, len(data.attributes)))
         self._kinds = restriction.kind_of_row if restriction else np.zeros(0, dtype=np.int64)
         self._competes = np.zeros((clusters, self._kinds.max(initial=-1) + 1), dtype=bool)
 
-        self._exact_tasks = self._bind_assign(View(axes, *space.kernel_rows(data), state.rounding, 0.0))
+        values, has_missing = space.kernel_rows(data)
+        self._exact_tasks = self._bind_assign(RowsInPrecision(axes, values, has_missing, state.rounding, 0.0))
         self._screen_tasks = []
         # Scaled coordinates lie in [0, 1], which bounds the error. Labels alone tie too often for a screen to help.
         is_scaled = (axes.top == 1).all() and not axes.bottom.any() and not axes.is_nominal.all()
         if is_scaled and count * len(axes.columns) >= CELLS_WORTH_SCREENING:
-            rounding, error = state.rounding * _SINGLE_EPSILON / EPSILON, 2 * _SINGLE_EPSILON * len(axes.columns)
-            self._screen_tasks = self._bind_assign(
-                View(*space.in_single_precision(data), space.kernel_rows(data).has_missing, rounding, error)
-            )
+            rounding = state.rounding * _SINGLE_EPSILON / EPSILON
+            error = 2 * _SINGLE_EPSILON * len(axes.columns)
+            single_axes, single_values = space.in_single_precision(data)
+            screened = RowsInPrecision(single_axes, single_values, has_missing, rounding, error)
+            self._screen_tasks = self._bind_assign(screened)
         self._tally = tally_task(data, self._groups, totals)
         self._commit = commit.bind(count // 2, data.values, state, totals, self._may_follow)
         steps = clusters * (20 + 3 * len(axes.columns) + totals.counts.shape[1])
@@ -98,13 +106,15 @@ class Lloyd:
 
     def run(self, starts: Floats, order: Ints, most_iterations: int) -> Converged:
         """Iterate from these centres, adding rows in this order."""
-        state, live = self._state, len(starts)
+        state = self._state
+        live = len(starts)
         self._groups.order[:] = order
         state.centres[:live] = starts
         state.points[:live] = self._space.coordinates(starts)
         state.labels[:] = 0
         self._start_afresh(live)
-        iterations, is_fresh = 0, True
+        iterations = 0
+        is_fresh = True
         for _ in track(range(most_iterations), "k-means"):
             iterations += 1
             self._assign()
@@ -116,7 +126,8 @@ class Lloyd:
             if is_fresh or is_last or has_lost or not self._may_follow:
                 self._recount()
             self._move_centres()
-            live, is_fresh = len(alive), has_lost
+            live = len(alive)
+            is_fresh = has_lost
             if is_last:
                 break
             if has_lost:  # the labels keep their old numbers, as in Weka, so the next iteration sees a change
@@ -125,10 +136,12 @@ class Lloyd:
         totals = self._totals.of_groups(alive)
         return Converged(state.centres[:live].copy(), Groups(labels, order, live), totals, iterations, has_lost)
 
-    def _bind_assign(self, view: View) -> list[Task]:
-        state, tasks = self._state, []
+    def _bind_assign(self, view: RowsInPrecision) -> list[Task]:
+        state = self._state
+        tasks = []
         for share, count in enumerate(np.diff(state.share_starts).tolist()):
-            block, points = Block.for_rows(view.axes, count), np.zeros_like(state.points, view.values.dtype)
+            block = Block.for_rows(view.axes, count)
+            points = np.zeros_like(state.points, view.values.dtype)
             steps = count + block.steps(count, len(state.centres))
             tasks.append(assign.bind(steps, view, state, self._kinds, self._competes, block, points, share))
         return tasks
@@ -141,6 +154,7 @@ class Lloyd:
         state.drift[:] = 0
 
     def _assign(self) -> None:
+        """Propose a label for each row. Whatever one stage leaves undecided goes to a more exact one."""
         state = self._state
         state.moved_counts[:] = 0
         if self._restriction:
@@ -177,13 +191,13 @@ class Lloyd:
             for cluster in some:
                 self._medians[cluster] = medians(self._data, np.flatnonzero(self._state.proposed == cluster))
 
-        run_all(
-            [partial(update, clusters[start:stop]) for start, stop in shares(len(clusters), self._data.values.size)]
-        )
+        operations_each = self._data.values.size // max(1, len(clusters))
+        share_out(len(clusters), operations_each, lambda span: partial(update, clusters[span]))
 
     def _recount(self) -> None:
+        """Sum the clusters afresh in Weka's order, which clears their rounding error."""
         self._tally()
-        self._state.wear[:] = 0
+        self._state.sum_error[:] = 0
 
 
 def _reach(data: Dataset, axes: Axes) -> float:

@@ -27,5 +27,6 @@ def medians(data: Dataset, rows: Ints) -> Floats:
     else:
         lines.sort(axis=1)  # missing values go last
         present = len(rows) - np.isnan(lines).sum(axis=1) if data.extremes.has_missing.any() else len(rows)
-        lower, upper = (present - 1) // 2, present // 2
+        lower = (present - 1) // 2
+        upper = present // 2
     return (lines[every_line, lower] + lines[every_line, upper]) / 2

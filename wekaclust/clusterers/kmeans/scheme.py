@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.clusterers.kmeans.lloyd import Converged, Lloyd, Restriction
+from wekaclust.arrays import Floats, Ints
+from wekaclust.clusterers.kmeans.canopies import Canopies, fit_canopies, restriction_by
+from wekaclust.clusterers.kmeans.lloyd import Converged, Lloyd
 from wekaclust.compat.numbers import java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum
@@ -33,12 +34,9 @@ from wekaclust.geometry.space import Space
 from wekaclust.progress import note_difference
 from wekaclust.scheme.options import debug_option, option, seed_option, slots_option, unchecked_option
 
-if TYPE_CHECKING:
-    from wekaclust.clusterers.canopy.scheme import CanopyModel
-
 RANDOM, PLUS_PLUS, CANOPY, FARTHEST_FIRST = range(4)
 _START_NAMES = ("random", "k-means++", "canopy", "farthest first")
-_LARGEST_TOTAL_IN_WEKA = 2**31 - 1
+_LARGEST_REDUCED_DISTANCE_IN_WEKA = 2**31 - 1
 
 
 class Partition(NamedTuple):
@@ -72,7 +70,7 @@ class SimpleKMeans(Clusterer):
     clusters: int = option("-N", 2, "Number of clusters.", minimum=1)
     distance: Distance = distance_option(summary="EuclideanDistance or ManhattanDistance, with its options.")
     max_iterations: int = option("-I", 500, "Most iterations.", minimum=1)
-    keep_order: bool = option("-O", False, "Add up the rows in file order, which can change the last digits.")
+    keep_order: bool = option("-O", False, "Add up the rows in file order. Only the last digits can change.")
     fast: bool = option("-fast", False, "Leave the error sum out of the report.")
     slots: int = slots_option()
     seed: int = seed_option(10)
@@ -99,7 +97,7 @@ class SimpleKMeans(Clusterer):
         training = prepare(self, data)
         rows = training.filled
         space = training.space
-        canopies = self._canopies(rows) if self.use_canopies or self.init == CANOPY else None
+        canopies = fit_canopies(self, rows) if self.use_canopies or self.init == CANOPY else None
         (partition,) = self.partitions(rows, space, [self.seed], canopies)
         self._note_differences(rows, space, partition)
         converged = partition.converged
@@ -131,13 +129,13 @@ class SimpleKMeans(Clusterer):
         return first.scheme != self and max(len(second.starts), canopies) > first.cluster_count
 
     def partitions(
-        self, rows: Dataset, space: Space, seeds: Iterable[int], canopies: "CanopyModel | None" = None
+        self, rows: Dataset, space: Space, seeds: Iterable[int], canopies: Canopies | None = None
     ) -> Iterator[Partition]:
         """A run for each seed, on rows that are checked and filled already."""
         if rows.is_in_parts:
             yield from self._partitions_in_parts(rows, space, seeds)
             return
-        restriction = _restriction(canopies, rows) if canopies and self.use_canopies else None
+        restriction = restriction_by(canopies, rows) if canopies and self.use_canopies else None
         most_clusters = max(min(self.clusters, len(rows)), canopies.cluster_count if canopies else 0)
         lloyd = Lloyd(rows, space, most_clusters, restriction)
         for seed in seeds:
@@ -145,10 +143,12 @@ class SimpleKMeans(Clusterer):
             if canopies and self.init == CANOPY:
                 starts = canopies.centres
             else:
-                starts = self._starts(rows, space, seed, order.copy() if self.keep_order else order)
+                # Drawing random starts shuffles the order, and Weka then adds up the rows in it.
+                order_to_shuffle = order.copy() if self.keep_order else order
+                starts = self._starts(rows, space, seed, order_to_shuffle)
             converged = lloyd.run(starts.values, order, self.max_iterations)
-            outcome = _labels_and_error(rows, space, converged.centres, order)
-            yield Partition(starts, converged, converged.groups.of_only_part, *outcome)
+            labels, error = _labels_and_error(rows, space, converged.centres, order)
+            yield Partition(starts, converged, converged.groups.of_only_part, labels, error)
 
     def _partitions_in_parts(self, rows: Dataset, space: Space, seeds: Iterable[int]) -> Iterator[Partition]:
         from wekaclust.clusterers.kmeans.lloyd_in_parts import converge
@@ -157,9 +157,13 @@ class SimpleKMeans(Clusterer):
         starts = [self._starts(rows, space, seed, no_rows) for seed in seeds]
         runs = converge(rows, space, [each.values for each in starts], self.max_iterations)
         finals = [converged.centres for converged, _ in runs]
-        errors = rows.each(lambda part: [_labels_and_error(part, space, each, slice(None))[1] for each in finals])
-        for start, run, error in zip(starts, runs, np.sum(errors, axis=0).tolist(), strict=True):
-            yield Partition(start, *run, no_rows, error)
+
+        def errors_of(part: Dataset) -> list[float]:
+            return [_labels_and_error(part, space, centres, slice(None))[1] for centres in finals]
+
+        errors = np.sum(rows.each(errors_of), axis=0).tolist()
+        for start, (converged, grouping), error in zip(starts, runs, errors, strict=True):
+            yield Partition(start, converged, grouping, no_rows, error)
 
     def _starts(self, rows: Dataset, space: Space, seed: int, order: Ints) -> Dataset:
         if self.init == RANDOM and rows.is_in_parts:
@@ -168,17 +172,10 @@ class SimpleKMeans(Clusterer):
             return rows.take(draw_distinct_rows(rows, order, self.clusters, JavaRandom(seed)))
         if self.init == PLUS_PLUS:
             return rows.take(draw_by_distance(rows, space, self.clusters, JavaRandom(seed)))
-        from wekaclust.clusterers.farthest_first import FarthestFirst
+        from wekaclust.clusterers.kmeans.farthest_starts import farthest_starts
 
         filled = Fills.learn(rows).apply(rows) if self.keep_missing else rows
-        _, chosen, _ = FarthestFirst(clusters=self.clusters).traverse(filled, barred=rows.weights == 0)
-        return filled.take(chosen)
-
-    def _canopies(self, rows: Dataset) -> "CanopyModel":
-        from wekaclust.clusterers.canopy.scheme import Canopy
-
-        shared = ("clusters", "max_candidates", "pruning_period", "min_density", "t1", "t2", "seed", "debug")
-        return Canopy(**{name: getattr(self, name) for name in shared}).fit(rows)
+        return farthest_starts(filled, self.clusters)
 
     def _full_data(self, rows: Dataset, totals: Tally) -> Columns:
         centre = totals.centres()
@@ -197,12 +194,20 @@ class SimpleKMeans(Clusterer):
             note_difference("the medians are those of the values present.")
         if self.show_spread and partition.converged.dropped_last and has_missing[rows.columns_of(NOMINAL)].any():
             note_difference("the counts of missing values stand under their own clusters.")
+        if self._has_very_far_rows(rows, space, partition):
+            note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
+
+    def _has_very_far_rows(self, rows: Dataset, space: Space, partition: Partition) -> bool:
+        """Whether some row is beyond Weka's limit from all the first centres, or from all the last."""
         spans = (space.axes.top - space.axes.bottom) ** self.distance.exponent()
-        if spans.sum() >= _LARGEST_TOTAL_IN_WEKA:
-            ends = (partition.starts.values, partition.converged.centres)
-            totals = rows.each(lambda part: max(space.nearest(each, part).reduced.max(initial=0) for each in ends))
-            if max(totals) >= _LARGEST_TOTAL_IN_WEKA:
-                note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
+        if spans.sum() < _LARGEST_REDUCED_DISTANCE_IN_WEKA:
+            return False
+        first_and_last = (partition.starts.values, partition.converged.centres)
+
+        def farthest_in(part: Dataset) -> float:
+            return max(space.nearest(centres, part).reduced.max(initial=0) for centres in first_and_last)
+
+        return max(rows.each(farthest_in)) >= _LARGEST_REDUCED_DISTANCE_IN_WEKA
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,7 +218,7 @@ class KMeansModel(Model):
     iterations: int
     error: float  # the sum of squared distances or, for k-medians, of distances
     starts: Dataset
-    canopies: "CanopyModel | None"
+    canopies: Canopies | None
     fills: Fills
     space: Space
 
@@ -250,7 +255,8 @@ class KMeansModel(Model):
             text += "\n" + "".join(f"Cluster {number}: {row}\n" for number, row in enumerate(row_texts(self.starts)))
         if self.canopies and scheme.use_canopies:
             text += "\nReduced number of distance calculations by using canopies."
-            text += self.canopies.describe_radii("Canopy ") if scheme.init != CANOPY else ""
+            if scheme.init != CANOPY:
+                text += self.canopies.describe_radii("Canopy ")
         if not scheme.keep_missing:
             text += "\nMissing values globally replaced with mean/mode"
         table = centroid_table(self.attributes, self.full_data, self.clusters)
@@ -265,17 +271,5 @@ def _labels_and_error(rows: Dataset, space: Space, centres: Floats, order: Ints 
         terms *= distances
     # Weka keeps a subtotal for each cluster, and picks that cluster by the distance, not by its square.
     clusters = space.settle(found, centres, rows, space.to_distances)
-    return found.labels, ordered_sum(np.bincount(clusters[order], terms[order]).astype(np.float64))
-
-
-def _restriction(canopies: "CanopyModel", rows: Dataset) -> Restriction:
-    memberships = canopies.memberships(rows)
-    packed = np.ascontiguousarray(np.packbits(memberships, axis=0).T)
-    _, examples, kinds = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
-    canopies_of_kind = memberships[:, examples]
-
-    def competitors(centres: Floats) -> Bools:
-        as_rows = Dataset(rows.relation, rows.attributes, centres, np.ones(len(centres)))
-        return canopies.memberships(as_rows).T @ canopies_of_kind
-
-    return Restriction(kinds, competitors)
+    subtotals = np.bincount(clusters[order], terms[order]).astype(np.float64)
+    return found.labels, ordered_sum(subtotals)
