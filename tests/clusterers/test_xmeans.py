@@ -27,22 +27,29 @@ class Naive:
     """Weka's XMeans step by step, with no shortcut."""
 
     def __init__(self, values, scheme):
-        self.low, self.width = values.min(0), np.where(np.ptp(values, 0) > 0, np.ptp(values, 0), np.inf)
-        self.scheme, self.random = scheme, JavaRandom(scheme.seed)
+        self.low = values.min(0)
+        self.width = np.where(np.ptp(values, 0) > 0, np.ptp(values, 0), np.inf)
+        self.scheme = scheme
+        self.random = JavaRandom(scheme.seed)
         self.rounds = self.stopped = self.prepared = self.performed = self.by_cutoff = 0
         centres = values[[abs(self.random.next_int()) % len(values) for _ in range(scheme.min_clusters)]]
         while self.rounds < scheme.max_rounds:
             self.rounds += 1
-            k, labels = len(centres), self.kmeans(values, centres)
+            k = len(centres)
+            labels = self.kmeans(values, centres)
             self.bic, self.distortion = self.score(values, centres, labels)
             trials = [self.split(values[labels == c], centres[c]) for c in range(k)]
             chosen = self.choose(trials)
             split = np.vstack([trials[c][0] if c in chosen else centres[c] for c in range(k)])
-            if chosen and (bic := self.score(values, split, self.nearest(values, split))[0]) > self.bic:
-                centres, self.bic = split, bic
+            if chosen:
+                bic = self.score(values, split, self.nearest(values, split))[0]
+                if bic > self.bic:
+                    centres = split
+                    self.bic = bic
             if len(centres) == k or len(centres) >= scheme.max_clusters:
                 break
-        self.centres, self.labels = centres, self.nearest(values, centres)
+        self.centres = centres
+        self.labels = self.nearest(values, centres)
 
     def distance(self, one, other):
         return DISTANCES[self.scheme.distance.name]((one - self.low) / self.width - (other - self.low) / self.width)
@@ -52,7 +59,8 @@ class Naive:
 
     def kmeans(self, rows, centres):
         for _ in range(self.scheme.max_passes):
-            labels, moved = self.nearest(rows, centres), False
+            labels = self.nearest(rows, centres)
+            moved = False
             for c in range(len(centres)):
                 members = rows[labels == c]
                 mean = total(members) / max(1, len(members))
@@ -65,7 +73,10 @@ class Naive:
         return labels
 
     def score(self, rows, centres, labels):
-        (k, m), n, likelihood, distortion = centres.shape, len(rows), 0, 0
+        (k, m) = centres.shape
+        n = len(rows)
+        likelihood = 0
+        distortion = 0
         for c, size in enumerate(np.bincount(labels, minlength=k).tolist()):
             own = float(total(self.distance(rows[labels == c], centres[c])))
             distortion += own
@@ -81,7 +92,8 @@ class Naive:
         parent, distortion = self.score(rows, centre[None], np.zeros(len(rows), int))
         step = np.array([self.random.next_double() for _ in centre])
         step *= math.sqrt(distortion / len(rows)) / math.sqrt(total(step * step))
-        children, before = np.array([centre + step, centre - step]), None
+        children = np.array([centre + step, centre - step])
+        before = None
         for _ in range(self.scheme.max_child_passes):
             labels = self.nearest(rows, children)
             if np.array_equal(labels, before):
@@ -93,7 +105,8 @@ class Naive:
         return children, parent, self.score(rows, children, labels)[0]
 
     def choose(self, trials):
-        ranked, room = unstable_order(a - b for _, a, b in trials), self.scheme.max_clusters - len(trials)
+        ranked = unstable_order(a - b for _, a, b in trials)
+        room = self.scheme.max_clusters - len(trials)
         chosen = [c for c in ranked if trials[c][2] > trials[c][1]][:room]
         if not any(child > parent for _, parent, child in trials):
             quota = min(int(len(trials) * self.scheme.cutoff), room)
@@ -112,7 +125,8 @@ def check_against_naive(seed, rows, distance):
     scheme = wekaclust.parse(
         f"XMeans -I 4 -M {passes} -J {child_passes} -L {1 + seed % 5} -H 9 -C {seed % 2 / 2} -D {distance} -S {seed}"
     )
-    model, naive = scheme.fit(wekaclust.Dataset.from_array(values)), Naive(values, scheme)
+    model = scheme.fit(wekaclust.Dataset.from_array(values))
+    naive = Naive(values, scheme)
     assert model.centres.tolist() == naive.centres.tolist()
     assert model.labels.tolist() == naive.labels.tolist()
     assert model.counters == (naive.rounds, naive.stopped, naive.prepared, naive.performed, naive.by_cutoff)
@@ -178,7 +192,8 @@ def test_a_split_counts_its_own_stopped_runs():
 
 
 def test_the_scheme_line():
-    start, end = "weka.clusterers.XMeans -I 1 -M 1000 -J 1000 -L 2 -H 4 -B 1.0 ", "-C 0.0 -D "
+    start = "weka.clusterers.XMeans -I 1 -M 1000 -J 1000 -L 2 -H 4 -B 1.0 "
+    end = "-C 0.0 -D "
     end += '"weka.core.EuclideanDistance -R first-last" '
     assert str(wekaclust.parse("XMeans -K unused")) == f"{start}{end}-S 10"
     every = wekaclust.parse('XMeans -Y y -U 2 -O o -N n -K "KDTree -L 9" -use-kdtree')
@@ -209,7 +224,8 @@ def test_splits_follow_the_directions_given(tmp_path):
     [("-N", "", "no rows"), ("-N", "1;?", "row 2"), ("-N", "Infinity", "infinite"), ("-Y", "1;0", "no direction")],
 )
 def test_bad_vectors_are_refused(tmp_path, flag, rows, cause):
-    (path := tmp_path / "vectors.arff").write_bytes(arff_text(rows))
+    path = tmp_path / "vectors.arff"
+    path.write_bytes(arff_text(rows))
     assert cause in refusal("XMeans", flag, path, "-t -", stdin=arff_text("1;2;3;7;8;9"))
     assert "each of the 4 attributes" in refusal("XMeans", flag, path, *IRIS_4)
 

@@ -1,6 +1,6 @@
 """Canopy's one pass over the rows."""
 
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +10,19 @@ from wekaclust.data.dataset import Dataset
 from wekaclust.data.statistics import Groups
 from wekaclust.geometry.space import Space
 from wekaclust.progress import trace, track
+from wekaclust.work import spans
 
-if TYPE_CHECKING:
-    from wekaclust.clusterers.canopy.scheme import Canopy
-
-_FOUNDERS_AT_ONCE = 16
+_FOUNDERS_AT_ONCE = 16  # few, because a row that joins one need not be measured against the later ones
 _NO_CANDIDATE = -1
+
+
+class Pruning(NamedTuple):
+    """Canopy's options that keep the list of candidates short."""
+
+    max_candidates: int
+    period: int  # in rows
+    min_density: float
+    is_traced: bool
 
 
 class Candidates:
@@ -24,9 +31,9 @@ class Candidates:
     Founders never move, so all the rows between two prunings can be offered to a candidate at once.
     """
 
-    def __init__(self, scheme: "Canopy", data: Dataset, order: Ints, radius: float) -> None:
+    def __init__(self, pruning: Pruning, data: Dataset, order: Ints, radius: float) -> None:
         self.data = data
-        self._scheme = scheme
+        self._pruning = pruning
         self._order = order
         self._radius = radius
         self._founders: list[int] = []
@@ -36,10 +43,10 @@ class Candidates:
 
     def offer(self, space: Space, start: int, stop: int) -> None:
         """Take the rows at these places in the order."""
-        period = self._scheme.pruning_period
+        period = self._pruning.period
         for first in track(range(start - start % period, stop, period), "Canopy"):
             if first >= start:
-                if self._scheme.debug:
+                if self._pruning.is_traced:
                     trace(f"Processed: {first}\n")
                 if first:
                     self._prune()
@@ -56,12 +63,13 @@ class Candidates:
         return self._founders, Groups(numbers[self._founder_of], self._order, len(self._founders))
 
     def _place(self, space: Space, waiting: Ints) -> None:
-        for first in range(0, len(self._founders), _FOUNDERS_AT_ONCE):
-            waiting = self._join(space, self._founders[first : first + _FOUNDERS_AT_ONCE], waiting)
-        while len(waiting) and len(self._founders) < self._scheme.max_candidates:
+        for span in spans(len(self._founders), _FOUNDERS_AT_ONCE):
+            waiting = self._join(space, self._founders[span], waiting)
+        while len(waiting) and len(self._founders) < self._pruning.max_candidates:
             founder = int(waiting[0])
             self._founders.append(founder)
-            self._founder_of[founder], self._counts[founder] = founder, 1
+            self._founder_of[founder] = founder
+            self._counts[founder] = 1
             waiting = self._join(space, [founder], waiting[1:])
 
     def _join(self, space: Space, founders: list[int], waiting: Ints) -> Ints:
@@ -76,12 +84,14 @@ class Candidates:
         return waiting[~joins]
 
     def _prune(self) -> None:
-        founders, before = self._founders, len(self._founders)
-        if before == self._scheme.max_candidates and not self._last_pruning_removed:
+        founders = self._founders
+        before = len(self._founders)
+        if before == self._pruning.max_candidates and not self._last_pruning_removed:
             return
         for place in reversed(range(before)):
-            if (count := self._counts[founders[place]]) < self._scheme.min_density:
-                if self._scheme.debug:
+            count = self._counts[founders[place]]
+            if count < self._pruning.min_density:
+                if self._pruning.is_traced:
                     trace(f"Pruning a candidate canopy with density: {java_double(count)}\n")
                 founders[place] = founders[-1]
                 founders.pop()

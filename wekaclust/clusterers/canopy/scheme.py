@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
-from wekaclust.clusterers.canopy.candidates import Candidates
+from wekaclust.clusterers.canopy.candidates import Candidates, Pruning
 from wekaclust.compat.numbers import java_format
 from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum, ordered_sums
@@ -32,9 +32,10 @@ from wekaclust.geometry.distances import EuclideanDistance
 from wekaclust.geometry.space import Space
 from wekaclust.progress import note, note_difference
 from wekaclust.scheme.options import debug_option, option, seed_option, unchecked_option
+from wekaclust.work import spans
 
-_DISCARDED_DRAWS = 10
-_ROWS_SCANNED_AT_ONCE = 1024
+_DISCARDED_DRAWS = 10  # random numbers to skip, so that the shuffle is Weka's
+_ROWS_SCANNED_AT_ONCE = 1024  # few, because each row outside the ranges at the start of a scan is checked alone
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,40 +59,40 @@ class Canopy(Clusterer):
             raise OptionError("Canopy: -N must be at least 1, or negative for as many clusters as are found, not 0.")
 
     def needs(self) -> Needs:
-        return Needs(None, IGNORES_WEIGHTS, squares=True)
+        return Needs(None, IGNORES_WEIGHTS, filling=not self.keep_missing, squares=True)
 
     def fit(self, data: Dataset) -> "CanopyModel":
-        self._check(data)
+        training = prepare(self, data)
         if self.clusters > len(data):
             note(f"-N {self.clusters} exceeds the {len(data)} rows; as in Weka, there may be more canopies than rows.")
-        fills = Fills.none(data) if self.keep_missing else Fills.learn(data)
-        rows = fills.apply(data)
+        rows = training.filled
         order = JavaRandom(self.seed, _DISCARDED_DRAWS).permutation(len(rows))
-        space = EuclideanDistance().fit(rows)
+        space = training.space
         t2 = self.t2 if self.t2 >= 0 else _automatic_t2(rows, order)
         has_no_spread = self.t2 < 0 and t2 == 0
-        candidates = Candidates(self, rows, order, math.ulp(0) if has_no_spread else t2)
+        candidates = Candidates(self._pruning(), rows, order, math.ulp(0) if has_no_spread else t2)
         candidates.offer(space, 0, len(rows))
         if has_no_spread and candidates.have_grown():
             note_difference("the data has no spread to set T2 by, so equal rows share a canopy.")
         elif has_no_spread:
             t2 = self.t2
         centres = self._topped_up(self._centres(candidates), rows, order)
-        return self._model(rows, centres, t2, fills, space)
+        return self._model(rows, centres, t2, training.fills, space)
 
     def fit_incrementally(self, data: Dataset) -> "CanopyModel":
         """In file order, with no filling, and with ranges that each row widens before it is compared."""
-        self._check(data)
+        prepare(self, data)
         if self.t2 < 0:
             note("row by row, T2 cannot be set from the data's spread and is 1.0. -force-batch-training sets it.")
-        t2, distance = self.t2 if self.t2 >= 0 else 1.0, EuclideanDistance()
-        candidates = Candidates(self, data, np.arange(len(data)), t2)
+        t2 = self.t2 if self.t2 >= 0 else 1.0
+        distance = EuclideanDistance()
+        candidates = Candidates(self._pruning(), data, np.arange(len(data)), t2)
         for start, stop, lowest, highest in _growing_ranges(data):
             candidates.offer(distance.space(data, lowest, highest), start, stop)
         return self._model(data, self._centres(candidates), t2, Fills.none(data), distance.fit(data))
 
-    def _check(self, data: Dataset) -> None:
-        prepare(self, data)
+    def _pruning(self) -> Pruning:
+        return Pruning(self.max_candidates, self.pruning_period, self.min_density, self.debug)
 
     def inherits_in_weka(self, first: Model, second: Model) -> bool:
         return self.keep_missing or len(first.labels) + len(second.labels) > self.pruning_period
@@ -164,9 +165,11 @@ class CanopyModel(Model):
         return f"{heading}{self.cluster_count}{self.describe_centres()}"
 
     def describe_centres(self) -> str:
-        sets = (",".join(map(str, np.flatnonzero(column))) for column in self.memberships(self.centres).T)
-        pairs = enumerate(zip(row_texts(self.centres), sets, strict=True))
-        lines = "".join(f"Cluster {number}: {row} <{members}>\n" for number, (row, members) in pairs)
+        memberships = self.memberships(self.centres)
+        lines = ""
+        for number, row in enumerate(row_texts(self.centres)):
+            canopies = ",".join(map(str, np.flatnonzero(memberships[:, number])))
+            lines += f"Cluster {number}: {row} <{canopies}>\n"
         return f"{self.describe_radii()}\n{lines}\n"
 
     def describe_radii(self, prefix: str = "") -> str:
@@ -174,8 +177,10 @@ class CanopyModel(Model):
 
 
 def _automatic_t2(data: Dataset, order: Ints) -> float:
+    """Weka's T2 when none is given: it grows with each attribute's deviation relative to its range."""
     spread = deviations(data, lambda part: Groups.whole(part)._replace(order=order))[0]
-    lowest, highest, has_missing = (data if data.weights.all() else data.take(np.flatnonzero(data.weights))).extremes
+    counted = data if data.weights.all() else data.take(np.flatnonzero(data.weights))
+    lowest, highest, has_missing = counted.extremes
     terms = np.zeros(len(data.attributes))
     terms[data.columns_of(NOMINAL)] = 0.25
     for column in data.columns_of(*NUMBER_KINDS):
@@ -187,16 +192,24 @@ def _automatic_t2(data: Dataset, order: Ints) -> float:
 
 def _growing_ranges(data: Dataset) -> Iterator[tuple[int, int, Floats, Floats]]:
     """The runs of rows over which the ranges so far stay the same, and those ranges."""
-    lowest, highest = np.full((2, len(data.attributes)), np.nan)
-    start, numeric = 0, data.columns_of(NUMERIC)
-    for first in range(0, len(data), _ROWS_SCANNED_AT_ONCE):
-        block = data.values[first : first + _ROWS_SCANNED_AT_ONCE, numeric]
-        is_outside = (block == block) & ~((block >= lowest[numeric]) & (block <= highest[numeric]))
-        for row in (first + np.flatnonzero(is_outside.any(axis=1))).tolist():
-            wider = np.fmin(lowest, data.values[row]), np.fmax(highest, data.values[row])
-            if not np.array_equal(np.take(wider, numeric, 1), [lowest[numeric], highest[numeric]], equal_nan=True):
+    lowest = np.full(len(data.attributes), np.nan)
+    highest = np.full(len(data.attributes), np.nan)
+    numeric = data.columns_of(NUMERIC)
+    start = 0
+    for span in spans(len(data), _ROWS_SCANNED_AT_ONCE):
+        block = data.values[span, numeric]
+        is_inside = (block >= lowest[numeric]) & (block <= highest[numeric])
+        is_outside = ~(is_inside | np.isnan(block))
+        for row in (span.start + np.flatnonzero(is_outside.any(axis=1))).tolist():
+            new_lowest = np.fmin(lowest, data.values[row])
+            new_highest = np.fmax(highest, data.values[row])
+            old_ranges = [lowest[numeric], highest[numeric]]
+            new_ranges = [new_lowest[numeric], new_highest[numeric]]
+            if not np.array_equal(new_ranges, old_ranges, equal_nan=True):
                 yield start, row, lowest, highest
-                start, (lowest, highest) = row, wider
+                start = row
+                lowest = new_lowest
+                highest = new_highest
     yield start, len(data), lowest, highest
 
 
@@ -204,8 +217,9 @@ def _nearest_canopy(space: Space, centres: Floats, rows: Dataset) -> Ints:
     if not len(centres):
         return np.full(len(rows), UNCLUSTERED)
 
-    def lost_score(totals: Floats) -> Floats:
-        scores = 1 / (1 + np.sqrt(totals))
+    def negated_score(squared_distances: Floats) -> Floats:
+        """Weka picks the highest normalised score, whose rounding can tie distances that differ."""
+        scores = 1 / (1 + np.sqrt(squared_distances))
         return -scores / ordered_sums(scores, axis=0)
 
-    return space.settle(space.nearest(centres, rows), centres, rows, lost_score)
+    return space.settle(space.nearest(centres, rows), centres, rows, negated_score)

@@ -1,4 +1,4 @@
-"""XMeans: its options, files and text. `xmeans_search.py` has the algorithm."""
+"""XMeans: its options, files and text. `search.py` has the algorithm."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from wekaclust.arrays import Floats
-from wekaclust.clusterers.xmeans.search import Counters, Search, nearest_labels
+from wekaclust.clusterers.xmeans.search import Counters, Search, SearchOptions, nearest_labels
 from wekaclust.compat.numbers import fixed, java_double
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import NUMBER_KINDS, Dataset
@@ -16,7 +16,7 @@ from wekaclust.errors import DataError, OptionError
 from wekaclust.filters.missing import Fills
 from wekaclust.fitting.base import Assignment, Clusterer, Model
 from wekaclust.fitting.checks import REFUSES_WEIGHTS, Needs
-from wekaclust.fitting.preparation import prepare
+from wekaclust.fitting.preparation import Training, prepare
 from wekaclust.geometry.distances import Distance, EuclideanDistance, distance_option
 from wekaclust.geometry.space import Space
 from wekaclust.memory import require_memory
@@ -69,24 +69,28 @@ class XMeans(Clusterer):
     def option_words(self) -> list[str]:
         words = super().option_words()
         if not self.trace_level:
-            del words[words.index("-U") : words.index("-U") + 2]
+            place = words.index("-U")
+            del words[place : place + 2]
         return words
 
     def files(self) -> tuple[list[str], list[str]]:
         inputs = [path for path in (self.starts_file, self.directions_file) if path]
-        return inputs, [self.centres_file] * bool(self.centres_file)
+        outputs = [self.centres_file] if self.centres_file else []
+        return inputs, outputs
 
     def needs(self) -> Needs:
         return Needs(NUMBER_KINDS, REFUSES_WEIGHTS, self.unchecked, squares=self.distance.raw)
 
     def fit(self, data: Dataset) -> "XMeansModel":
-        prepare(self, data)
-        unweighted = replace(data, cells=data.values, weights=np.ones(len(data))) if data.is_weighted else data
-        fills = Fills.learn(unweighted)
-        rows = fills.apply(unweighted)
-        space, random = self.distance.fit(rows), JavaRandom(self.seed)
+        training = prepare(self, data)
+        if data.is_weighted:  # -do-not-check-capabilities lets weights through, but they play no part
+            unweighted = replace(data, cells=data.values, weights=np.ones(len(data)))
+            training = Training(self, unweighted, self.needs())
+        rows = training.filled
+        space = training.space
+        random = JavaRandom(self.seed)
         starts = self._starts(rows, random)
-        found = Search(self, rows, space, self._directions(rows, random)).run(starts)
+        found = Search(self._search_options(), rows, space, self._directions(rows, random)).run(starts)
         model = XMeansModel(
             scheme=self,
             attributes=data.attributes,
@@ -98,7 +102,7 @@ class XMeans(Clusterer):
             printed_distortion=found.distortion_before_splits,
             distortion=found.final.distortion,
             splits_kept=len(found.final.centres) - len(starts),
-            fills=fills,
+            fills=training.fills,
             space=space,
         )
         self._leave_notes(model)
@@ -110,25 +114,39 @@ class XMeans(Clusterer):
         assert isinstance(first, XMeansModel)
         return bool(first.counters.stopped or self.starts_file)
 
+    def _search_options(self) -> SearchOptions:
+        return SearchOptions(
+            max_rounds=self.max_rounds,
+            max_passes=self.max_passes,
+            max_child_passes=self.max_child_passes,
+            max_clusters=self.max_clusters,
+            cutoff=self.cutoff,
+            is_traced=self.trace_level > 0 or self.debug,
+        )
+
     def _starts(self, rows: Dataset, random: JavaRandom) -> Floats:
         if self.starts_file:
             return _read_vectors("-N", self.starts_file, rows)
         size = self.min_clusters * (1000 + 100 * len(rows.attributes))
         require_memory(size, f"starting with {self.min_clusters:,} clusters", "Lower -L.")
-        return rows.values[[abs(random.next_int()) % len(rows) for _ in range(self.min_clusters)]]
+        drawn = [abs(random.next_int()) % len(rows) for _ in range(self.min_clusters)]
+        return rows.values[drawn]
 
     def _directions(self, rows: Dataset, random: JavaRandom) -> Iterator[Floats]:
         """One for each split that is tried."""
         while not self.directions_file:
             yield np.array([random.next_double() for _ in rows.attributes])
         directions = _read_vectors("-Y", self.directions_file, rows)
-        for row in np.flatnonzero(~(directions * directions).any(axis=1))[:1]:
+        has_length = (directions * directions).any(axis=1)
+        if not has_length.all():
+            row = has_length.argmin()
             raise DataError(f"{self.name} -Y: row {row + 1} of {self.directions_file} has no length, so no direction.")
         yield from directions
         raise DataError(f"{self.name} -Y: {self.directions_file} needs more rows, one for each split that is tried.")
 
     def _leave_notes(self, model: "XMeansModel") -> None:
-        if empty := model.cluster_count - np.count_nonzero(np.bincount(model.labels)):
+        empty = model.cluster_count - np.count_nonzero(np.bincount(model.labels))
+        if empty:
             note(f"{empty} of the {model.cluster_count} centres have no rows. They are kept, as in Weka.")
         if self.tree and not self.use_tree:
             note("-K has no effect without -use-kdtree, as in Weka.")
@@ -168,16 +186,27 @@ class XMeansModel(Model):
         }
 
     def describe(self) -> str:
-        counters, cutoff = self.counters, _entry("Cutoff factor", java_double(self.scheme.cutoff))
+        counters = self.counters
+        cutoff = _entry("Cutoff factor", java_double(self.scheme.cutoff))
         lines = ["", "XMeans", "======", _entry("Requested iterations", self.scheme.max_rounds)]
         lines.append(_entry("Iterations performed", counters.rounds))
         if counters.stopped:
             lines.append("kMeans did not converge")
             lines.append(f"  but was stopped by max-loops {counters.stopped} times (max kMeans-iter)")
         share = counters.by_cutoff / counters.performed * 100 if counters.performed else 0
-        lines += [_entry("Splits prepared", counters.prepared), _entry("Splits performed", counters.performed), cutoff]
-        lines += ["Percentage of splits accepted ", _entry("by cutoff factor", f"{fixed(share, 2)} %")]
-        lines += ["------", cutoff, "------", "", _entry("Cluster centers", f"{self.cluster_count} centers"), ""]
+        lines += [
+            _entry("Splits prepared", counters.prepared),
+            _entry("Splits performed", counters.performed),
+            cutoff,
+            "Percentage of splits accepted ",
+            _entry("by cutoff factor", f"{fixed(share, 2)} %"),
+            "------",
+            cutoff,
+            "------",
+            "",
+            _entry("Cluster centers", f"{self.cluster_count} centers"),
+            "",
+        ]
         for number, centre in enumerate(self.centres.tolist()):
             lines += [f"Cluster {number}", " " * 12 + " ".join(map(java_double, centre))]
         lines += ["", f"Distortion: {fixed(self.printed_distortion, 6)}", f"BIC-Value : {fixed(self.bic, 6)}", ""]
@@ -192,7 +221,8 @@ def _read_vectors(flag: str, path: str, rows: Dataset) -> Floats:
     """As in Weka the columns go by position, unless the file has every attribute's name."""
     from wekaclust.data.reading import read_scheme_file
 
-    vectors, place = read_scheme_file(path), f"XMeans {flag}: {path}"
+    vectors = read_scheme_file(path)
+    place = f"XMeans {flag}: {path}"
     if set(rows.names) <= set(vectors.names):
         if vectors.names[: len(rows.names)] != rows.names:
             note_difference(f"the columns of {path} are matched by name, not by position.")
@@ -201,7 +231,9 @@ def _read_vectors(flag: str, path: str, rows: Dataset) -> Floats:
         raise DataError(f"{place} must have a numeric column for each of the {len(rows.attributes)} attributes in use.")
     if not len(vectors):
         raise DataError(f"{place} has no rows.")
-    for row in np.flatnonzero(np.isnan(vectors.values).any(axis=1))[:1]:
+    is_incomplete = np.isnan(vectors.values).any(axis=1)
+    if is_incomplete.any():
+        row = is_incomplete.argmax()
         raise DataError(f"{place} has a missing value in row {row + 1}. Fill it in.")
     refuse_infinite(vectors)
     refuse_large(f"XMeans {flag}", vectors, squared=True)

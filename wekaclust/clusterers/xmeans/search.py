@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,19 @@ from wekaclust.geometry.space import Space
 from wekaclust.jit import log
 from wekaclust.progress import note_difference, trace, track
 
-if TYPE_CHECKING:
-    from wekaclust.clusterers.xmeans.scheme import XMeans
-
 _LARGEST_DISTANCE_IN_WEKA = 2**31 - 1
 _MOST_SKIPPED = 10_000
+
+
+class SearchOptions(NamedTuple):
+    """The options of XMeans that steer the search."""
+
+    max_rounds: int
+    max_passes: int
+    max_child_passes: int
+    max_clusters: int
+    cutoff: float
+    is_traced: bool
 
 
 class Counters(NamedTuple):
@@ -55,7 +63,7 @@ class Split(NamedTuple):
     child_score: float
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     final: Clustering
     bic: float
     distortion_before_splits: float
@@ -63,27 +71,37 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, options: "XMeans", rows: Dataset, space: Space, directions: Iterator[Floats]) -> None:
-        self._options, self._rows, self._space, self._directions = options, rows, space, directions
-        self._stopped = self._prepared = self._performed = self._by_cutoff = 0
+    def __init__(self, options: SearchOptions, rows: Dataset, space: Space, directions: Iterator[Floats]) -> None:
+        self._options = options
+        self._rows = rows
+        self._space = space
+        self._directions = directions
+        self._stopped = 0
+        self._prepared = 0
+        self._performed = 0
+        self._by_cutoff = 0
 
-    def run(self, centres: Floats) -> Found:
+    def run(self, centres: Floats) -> SearchResult:
         options = self._options
         for done in track(range(options.max_rounds), "XMeans"):
             current = self._kmeans(centres)
-            centres, bic = current.centres, current.bic()
+            centres = current.centres
+            bic = current.bic()
             splits = [self._try_split(current, cluster) for cluster in track(range(len(centres)), "Trying splits")]
             if chosen := self._choose(splits):
-                parts = [split.children if at in chosen else centres[[at]] for at, split in enumerate(splits)]
+                parts = [
+                    split.children if cluster in chosen else centres[[cluster]] for cluster, split in enumerate(splits)
+                ]
                 candidate = self._assigned(np.concatenate(parts))
                 if candidate.bic() > bic:
-                    centres, bic = candidate.centres, candidate.bic()
-            if options.trace_level > 0 or options.debug:
+                    centres = candidate.centres
+                    bic = candidate.bic()
+            if options.is_traced:
                 trace(f"round {done + 1}: {len(splits)} centres, then {len(centres)}; BIC {bic:.6f}\n")
             if len(centres) == len(splits) or len(centres) >= options.max_clusters:
                 break
         counters = Counters(done + 1, self._stopped, self._prepared, self._performed, self._by_cutoff)
-        return Found(self._assigned(centres), bic, current.distortion, counters)
+        return SearchResult(self._assigned(centres), bic, current.distortion, counters)
 
     def _kmeans(self, centres: Floats) -> Clustering:
         centres = centres.copy()
@@ -94,20 +112,26 @@ class Search:
             # Weka leaves the centres alone until one has moved, and from there on empty ones become zeros.
             if not has_moved.any():
                 break
-            centres[has_moved.argmax() :] = means[has_moved.argmax() :]
+            first_moved = has_moved.argmax()
+            centres[first_moved:] = means[first_moved:]
         return self._measured(self._rows, centres, labels)
 
     def _try_split(self, parent: Clustering, cluster: int) -> Split:
-        members, distortion = np.flatnonzero(parent.labels == cluster), float(parent.distortions[cluster])
+        members = np.flatnonzero(parent.labels == cluster)
+        distortion = float(parent.distortions[cluster])
         if len(members) <= 2:
             return Split(parent.centres[[cluster]], LARGEST_DOUBLE, 0.0)
         self._prepared += 1
         direction = next(self._directions)
-        step = direction * (math.sqrt(distortion / len(members)) / math.sqrt(ordered_sum(direction * direction)))
+        spread = math.sqrt(distortion / len(members))
+        length = math.sqrt(ordered_sum(direction * direction))
+        step = direction * (spread / length)
         children = np.array([parent.centres[cluster] + step, parent.centres[cluster] - step])
-        rows, labels = self._rows.take(members), np.full(len(members), -1)
+        rows = self._rows.take(members)
+        labels = np.full(len(members), -1)
         for _ in self._passes("-J", self._options.max_child_passes, rows, children):
-            before, labels = labels, nearest_labels(self._space, children, rows)
+            before = labels
+            labels = nearest_labels(self._space, children, rows)
             if np.array_equal(before, labels):
                 break
             children[:] = _means(rows, labels, 2)[0]
@@ -115,20 +139,23 @@ class Search:
         return Split(children, parent_score, self._measured(rows, children, labels).bic())
 
     def _choose(self, splits: list[Split]) -> set[int]:
+        """The clusters to split: those that gain most or, if none gains, the share that -C asks for."""
         ranked = unstable_order(split.parent_score - split.child_score for split in splits)
         room = max(0, self._options.max_clusters - len(splits))
-        if better := [at for at in ranked if splits[at].child_score > splits[at].parent_score]:
+        better = [cluster for cluster in ranked if splits[cluster].child_score > splits[cluster].parent_score]
+        if better:
             chosen = better[:room]
         else:
             quota = int(min(max(0, len(splits) * self._options.cutoff), room))
             self._by_cutoff += quota
-            chosen = list(takewhile(lambda at: splits[at].child_score > 0, ranked[:quota]))
+            chosen = list(takewhile(lambda cluster: splits[cluster].child_score > 0, ranked[:quota]))
         self._performed += len(chosen)
         return set(chosen)
 
     def _passes(self, flag: str, limit: int, rows: Dataset, centres: Floats) -> Iterator[None]:
         """Count off passes, in which the caller moves `centres`. Running out of them counts as being stopped."""
-        done, visits = 0, Counter[bytes]()
+        done = 0
+        visits = Counter[bytes]()
         while done != limit:
             yield
             done += 1
@@ -149,7 +176,7 @@ class Search:
 
 
 def nearest_labels(space: Space, centres: Floats, rows: Dataset) -> Ints:
-    """By the distance itself, in which totals that differ can tie."""
+    """The nearest centre by the distance itself. Squared distances that differ can tie once the root is taken."""
     found = space.nearest(centres, rows)
     if space.to_distances(found.reduced.max(initial=0)) >= _LARGEST_DISTANCE_IN_WEKA:
         note_difference("rows very far from every centre go to the nearest one, not to cluster 0.")
@@ -164,7 +191,9 @@ def _means(rows: Dataset, labels: Ints, clusters: int) -> tuple[Floats, Bools]:
 
 def _bic(sizes: list[int], distortions: list[float], dimensions: int) -> float:
     """Weka's score, which takes a sum of distances for one of squares."""
-    likelihood, rows, clusters = 0.0, sum(sizes), len(sizes)
+    likelihood = 0.0
+    rows = sum(sizes)
+    clusters = len(sizes)
     for size, distortion in zip(sizes, distortions, strict=True):
         if size > 1:
             spread = size * dimensions // 2 * float(log(distortion / (size - 1)))

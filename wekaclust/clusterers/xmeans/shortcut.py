@@ -1,6 +1,6 @@
 """Skipping XMeans' passes with SimpleKMeans' screened iteration, where the two are the same.
 
-They part only over other distances, empty clusters, and ties, which XMeans judges after taking the root.
+They differ only over other distances, empty clusters, and ties, which XMeans judges after taking the root.
 """
 
 import numpy as np
