@@ -21,7 +21,9 @@ def test_iris_has_wekas_text():
 @pytest.mark.parametrize("path", [IRIS, WEATHER, CUSTOMERS])
 @pytest.mark.parametrize(("start", "distance", "power"), [("", "Euclidean", 2), ("-P", "Manhattan", 1)])
 def test_equals_separate_runs_of_kmeans(both_forms, path, start, distance, power):
-    data, random, runs = wekaclust.read(path), JavaRandom(7), {2: [], 3: [], 4: []}
+    data = wekaclust.read(path)
+    random = JavaRandom(7)
+    runs = {2: [], 3: [], 4: []}
     data = data.select(data.columns_of("numeric", "nominal")).take(np.arange(0, len(data), 1 + len(data) // 60))
     for k in [*runs] * 3:
         words = f"-N {k} -init {len(start) // 2} -A {distance}Distance -S {random.next_int()}"

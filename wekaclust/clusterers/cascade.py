@@ -13,10 +13,10 @@ from wekaclust.compat.random import JavaRandom
 from wekaclust.compat.sums import ordered_sum
 from wekaclust.data.dataset import Dataset
 from wekaclust.errors import OptionError
-from wekaclust.filters.missing import Fills
 from wekaclust.fitting.base import Assignment, Clusterer, Model
 from wekaclust.fitting.checks import Needs
-from wekaclust.fitting.preparation import prepare
+from wekaclust.fitting.preparation import Training, prepare
+from wekaclust.fitting.variance_ratio import calinski_harabasz
 from wekaclust.geometry.distances import Distance, distance_option
 from wekaclust.geometry.space import Space
 from wekaclust.jit import expect_steps
@@ -43,7 +43,9 @@ class CascadeSimpleKMeans(Clusterer):
     distance: Distance = distance_option(summary="EuclideanDistance or ManhattanDistance, with its options.")
     seed: int = option("-S", _EXPLORER_SEED, "Random seed, from which each run's is drawn.", echoed=False)
     debug: bool = option("-debug", False, "Trace each run's score on standard error.", echoed=False)
-    manual: bool = option("-manual", False, "Refused: it asks for k in a window.", echoed=False)
+    manual: bool = option(
+        "-manual", False, "Not supported: Weka asks for k in a window. Set -min and -max.", echoed=False
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -56,7 +58,10 @@ class CascadeSimpleKMeans(Clusterer):
 
     def option_words(self) -> list[str]:
         """Weka never shows the seed. Without it, the Scheme line of another seed would not repeat the run."""
-        return super().option_words() + ["-S", str(self.seed)] * (self.seed != _EXPLORER_SEED)
+        words = super().option_words()
+        if self.seed != _EXPLORER_SEED:
+            words += ["-S", str(self.seed)]
+        return words
 
     def needs(self) -> Needs:
         return self._kmeans(self.min_clusters).needs()
@@ -64,12 +69,12 @@ class CascadeSimpleKMeans(Clusterer):
     def fit(self, data: Dataset) -> "CascadeModel":
         if self.manual:
             raise OptionError(f"{self.name}: -manual needs a window. To choose k, set -min and -max to it.")
-        prepare(self, data)
+        training = prepare(self, data)
         if self.seed != _EXPLORER_SEED:
             note_difference("-S counts, as on Weka's command line. The Explorer loses it and uses 1.")
         seeds = self._seeds()
         expect_steps(_STEPS_PER_ROW_AND_RUN * len(data) * seeds.size)
-        scores = self._scores(data, seeds)
+        scores = self._scores(training, seeds)
         means = np.zeros(seeds.shape[1])
         for restart, line in enumerate(scores):
             means = (means * restart + line) / (restart + 1)
@@ -77,7 +82,8 @@ class CascadeSimpleKMeans(Clusterer):
         if best and math.isnan(means[0]):
             note_difference(f"k = {self.min_clusters} has no score, so it is passed over rather than chosen.")
         chosen = self._kmeans(self.min_clusters + best)
-        kmeans = replace(chosen, seed=int(seeds[_first_highest(scores[:, best]), best])).fit(data)
+        best_restart = _first_highest(scores[:, best])
+        kmeans = replace(chosen, seed=int(seeds[best_restart, best])).fit(data)
         return CascadeModel(self, data.attributes, kmeans.cluster_count, kmeans.labels, means, chosen.clusters, kmeans)
 
     def _kmeans(self, clusters: int) -> SimpleKMeans:
@@ -86,18 +92,23 @@ class CascadeSimpleKMeans(Clusterer):
 
     def _seeds(self) -> Ints:
         """Restarts x values of k."""
-        random, runs = JavaRandom(self.seed), self.restarts * (self.max_clusters - self.min_clusters + 1)
+        random = JavaRandom(self.seed)
+        runs = self.restarts * (self.max_clusters - self.min_clusters + 1)
         require_memory(32 * runs, f"keeping the scores of {runs:,} runs", "Lower -max or -restarts.")
         return np.fromiter((random.next_int() for _ in range(runs)), np.int64, runs).reshape(self.restarts, -1)
 
-    def _scores(self, data: Dataset, seeds: Ints) -> Floats:
-        fills = Fills.learn(data)
-        rows, overall = fills.apply(data), Dataset(data.relation, data.attributes, fills.values[None], np.ones(1))
-        space, scores = self.distance.fit(rows), np.empty(seeds.shape)
+    def _scores(self, training: Training, seeds: Ints) -> Floats:
+        """The score of the run from each seed."""
+        rows = training.filled
+        space = training.space
+        # The fills are the means and modes, so together they are the centre of all the rows.
+        overall = Dataset(rows.relation, rows.attributes, training.fills.values[None], np.ones(1))
+        scores = np.empty(seeds.shape)
         for place in track(range(seeds.shape[1]), self.name):
             kmeans = self._kmeans(self.min_clusters + place)
             for restart, partition in enumerate(kmeans.partitions(rows, space, seeds[:, place].tolist())):
-                scores[restart, place] = score = _variance_ratio(partition, space, overall)
+                score = _variance_ratio(partition, space, overall)
+                scores[restart, place] = score
                 if self.debug:
                     trace(f"k = {kmeans.clusters}, seed {seeds[restart, place]}: score {score:.6g}\n")
         return scores
@@ -140,15 +151,17 @@ class CascadeModel(Model):
 
 def _variance_ratio(partition: Partition, space: Space, overall: Dataset) -> float:
     """The Calinski-Harabasz score. One cluster has none, and neither has a cluster for every row."""
-    centres, sizes = partition.converged.centres, partition.converged.totals.sizes
+    centres = partition.converged.centres
+    sizes = partition.converged.totals.sizes
     if len(centres) in (1, len(partition.labels)):
         return math.nan
     as_rows = Dataset(overall.relation, overall.attributes, centres, sizes)
     distances = space.distances(overall.values, as_rows)[0]
-    between = ordered_sum((distances * distances if space.offers.means else distances) * sizes)
-    within = np.float64(partition.error) / (len(partition.labels) - len(centres))
+    terms = distances * distances if space.offers.means else distances
+    between = ordered_sum(terms * sizes)
+    within = np.float64(partition.error)  # so that dividing by an error of 0 does not raise
     with np.errstate(all="ignore"):
-        return float(between / (len(centres) - 1) / within)
+        return float(calinski_harabasz(between, within, len(partition.labels), len(centres)))
 
 
 def _first_highest(scores: Floats) -> int:

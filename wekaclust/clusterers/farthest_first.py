@@ -46,16 +46,22 @@ class FarthestFirst(Clusterer):
     def traverse(self, data: Dataset, barred: Bools | None = None) -> tuple[Space, list[int], Ints]:
         """On filled data: the space, the rows chosen (none of them `barred`), and each row's nearest."""
         lowest, highest, _ = data.extremes
-        for column in np.flatnonzero((highest > lowest) & (highest - lowest < _RANGE_THAT_WEKA_MISSES))[:1]:
-            note_difference(f"{shown(data.attributes[column].name)} counts although its range is below 1e-6.")
+        narrow = np.flatnonzero((highest > lowest) & (highest - lowest < _RANGE_THAT_WEKA_MISSES))
+        if len(narrow):
+            note_difference(f"{shown(data.attributes[narrow[0]].name)} counts although its range is below 1e-6.")
+        # Not `fit`, whose note on zeros that Weka overlooks in sparse rows does not apply to this scheme.
         space = EuclideanDistance().space(data, lowest, highest)
         is_free = np.ones(len(data), dtype=bool) if barred is None else ~barred
-        row = int(np.flatnonzero(is_free)[JavaRandom(self.seed).next_below(is_free.sum())])
-        rows, labels, nearest = [], np.zeros(len(data), dtype=np.int64), np.full(len(data), np.inf)
-        for number in track(range(min(self.clusters, is_free.sum())), self.name):
+        free_rows = np.flatnonzero(is_free)
+        row = int(free_rows[JavaRandom(self.seed).next_below(len(free_rows))])
+        rows = []
+        labels = np.zeros(len(data), dtype=np.int64)
+        nearest = np.full(len(data), np.inf)
+        for number in track(range(min(self.clusters, len(free_rows))), self.name):
             rows.append(row)
             is_free[row] = False
-            distances = _distance(len(data.attributes), space.reduced_distances(data.values[[row]], data)[0])
+            squared_distances = space.reduced_distances(data.values[[row]], data)[0]
+            distances = _distance(len(data.attributes), squared_distances)
             np.putmask(labels, distances < nearest, number)
             np.minimum(nearest, distances, out=nearest)
             row = int(np.where(is_free, nearest, -1).argmax())
@@ -90,5 +96,5 @@ class FarthestFirstModel(Model):
         return "\n".join(lines) + "\n\n"
 
 
-def _distance(attribute_count: int, totals: Floats) -> Floats:
-    return np.sqrt(totals / attribute_count)
+def _distance(attribute_count: int, squared_distances: Floats) -> Floats:
+    return np.sqrt(squared_distances / attribute_count)
