@@ -22,7 +22,9 @@ def entropy(values):
 
 
 def cost(mass, row, row_total, prior, profile):
-    a, b, pairs = mass / (mass + prior), prior / (mass + prior), list(zip(row, profile, strict=True))
+    a = mass / (mass + prior)
+    b = prior / (mass + prior)
+    pairs = list(zip(row, profile, strict=True))
     from_row = total([v / row_total * math.log(v / row_total / (v / row_total * a + b * q)) for v, q in pairs if v])
     from_cluster = total([q * math.log(q / (v * a / row_total + b * q)) for v, q in pairs if q])
     return (mass + prior) * (a * from_row + b * from_cluster)
@@ -30,16 +32,21 @@ def cost(mass, row, row_total, prior, profile):
 
 def naive(values, scheme):
     """Weka's sIB step by step: the sizes, priors, profiles and labels."""
-    (n, _), k, random, unit = values.shape, scheme.clusters, JavaRandom(scheme.seed), 1 / total(values.ravel())
+    (n, _) = values.shape
+    k = scheme.clusters
+    random = JavaRandom(scheme.seed)
+    unit = 1 / total(values.ravel())
     shares = values / total(values.T)[:, None]
     joint = (values if scheme.weigh_by_totals else shares) * unit
-    masses, outcomes = total(joint.T), []
+    masses = total(joint.T)
+    outcomes = []
 
     def summed(members):
         return total(masses[members]), total(joint[members]) / total(masses[members])
 
     for _ in range(scheme.restarts):
-        left, labels = list(range(n)), np.zeros(n, int)
+        left = list(range(n))
+        labels = np.zeros(n, int)
         for draw in range(n):
             labels[left.pop(random.next_below(n - draw))] = draw // math.ceil(n / k)
         clusters = [summed(labels == c) for c in range(k)]
@@ -49,9 +56,12 @@ def naive(values, scheme):
                 if (labels == own).sum() > 1:
                     clusters[own] = summed((labels == own) & (np.arange(n) != row))
                     if (best := np.argmin([cost(masses[row], shares[row], 1, *each) for each in clusters])) != own:
-                        mass, (prior, profile) = masses[row], clusters[best]
+                        mass = masses[row]
+                        (prior, profile) = clusters[best]
                         mixed = mass / (mass + prior) * shares[row] + prior / (mass + prior) * profile
-                        clusters[best], labels[row], changes = (mass + prior, mixed), best, changes + 1
+                        clusters[best] = (mass + prior, mixed)
+                        labels[row] = best
+                        changes = changes + 1
             if changes <= scheme.min_changes:
                 break
         priors, profiles = map(np.array, zip(*clusters, strict=True))
@@ -69,7 +79,8 @@ def check_against_naive(seed, rows, width):
     if seed % 3 == 0:
         values *= 10 ** draw.uniform(-9, 9, values.shape)  # small values must survive large ones passing through
     options = f"-N {2 + seed % 3} -R 3 -I {draw.choice([0, 1, 6])} -M {seed % 4 // 3} {'-U' * (seed % 2)} -S {seed}"
-    model = (scheme := wekaclust.parse(f"sIB {options}")).fit(wekaclust.Dataset.from_array(values))
+    scheme = wekaclust.parse(f"sIB {options}")
+    model = scheme.fit(wekaclust.Dataset.from_array(values))
     found = (model.sizes, model.printed_priors, model.profiles, model.labels)
     assert tuple(each.tolist() for each in found) == naive(values, scheme)
 
@@ -83,9 +94,14 @@ def test_equals_the_naive_version_to_the_bit(both_forms, width):
 def test_longer_runs_in_many_kernel_calls(compiled):
     for seed in range(6):
         check_against_naive(seed, 120, 3 + 5 * seed)
-    model = wekaclust.parse("sIB -N 400 -R 1 -I 0").fit(data := documents(4000, 1000, 30))
-    assert data.cells.entries.size * 400 > sib_costs.WORK_PER_CALL
+    data = documents(4000, 1000, 30)
+    model = wekaclust.parse("sIB -N 400 -R 1 -I 0").fit(data)
+    assert data.cells.entries.size * 400 > sib_costs.work_per_call()
     assert model.assign(data.take(np.arange(3900, 4000))).tolist() == model.labels[3900:].tolist()
+
+
+def test_calls_of_a_few_rows_change_nothing(both_forms, small_pieces):
+    check_against_naive(1, 40, 8)
 
 
 def documents(rows, words, length):

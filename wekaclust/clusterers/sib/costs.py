@@ -14,12 +14,13 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.jit import inline, kernel, lanes, log, where
+from wekaclust.work import call_size
 
-WORK_PER_CALL = 30_000_000  # about as many logarithms; a kernel then returns, so that Ctrl-C is heard
+_OPERATIONS_PER_LOGARITHM = 36
 _ROUNDING = 32 * 2.0**-52
 
 
-class Rows(NamedTuple):
+class Distributions(NamedTuple):
     """Sparse rows of a positive total. Row i's distribution is its `values` over `totals[i]`."""
 
     starts: Ints
@@ -35,7 +36,7 @@ class Rows(NamedTuple):
 
 
 class Clusters(NamedTuple):
-    """To the bit as Weka has them."""
+    """The clusters' probabilities, with the same bits as Weka's."""
 
     priors: Floats
     profiles: Floats  # clusters x attributes
@@ -52,8 +53,14 @@ class Screen(NamedTuple):
 
     @classmethod
     def empty(cls, width: int, clusters: int, total_mass: float, row_count: int) -> "Screen":
-        sums, terms = np.zeros((2, width + 1, clusters))
+        sums = np.zeros((width + 1, clusters))
+        terms = np.zeros((width + 1, clusters))
         return cls(sums, terms, np.zeros(clusters), total_mass, row_count + width)
+
+
+def work_per_call() -> int:
+    """About how many logarithms a kernel takes before it returns, so that Ctrl-C is seen."""
+    return call_size(_OPERATIONS_PER_LOGARITHM)
 
 
 @inline
@@ -69,16 +76,21 @@ def refresh_terms(screen: Screen) -> None:
 
 
 @inline
-def screen_row(rows: Rows, row: int, screen: Screen) -> int:
+def screen_row(rows: Distributions, row: int, screen: Screen) -> int:
     """Count the clusters that may be the cheapest. The others get an infinite cost."""
-    costs, mass, last = screen.costs, rows.masses[row], len(screen.sums) - 1
+    costs = screen.costs
+    mass = rows.masses[row]
+    last = len(screen.sums) - 1
     for c in lanes(len(costs)):
         costs[c] = x_log_x(screen.sums[last, c] + mass) - screen.terms[last, c]
     for place in range(rows.starts[row], rows.starts[row + 1]):
-        column, joint = rows.columns[place], rows.joint[place]
+        column = rows.columns[place]
+        joint = rows.joint[place]
         for c in lanes(len(costs)):
             costs[c] += screen.terms[column, c] - x_log_x(screen.sums[column, c] + joint)
-    limit, contenders = costs[cheapest(costs)] + _margin(screen, mass, rows.starts[row + 1] - rows.starts[row]), 0
+    length = rows.starts[row + 1] - rows.starts[row]
+    limit = costs[cheapest(costs)] + _margin(screen, mass, length)
+    contenders = 0
     for cluster in range(len(costs)):
         if costs[cluster] > limit:
             costs[cluster] = np.inf
@@ -108,12 +120,19 @@ def cheapest(costs: Floats) -> int:
 
 
 @inline
-def exact_cost(rows: Rows, row: int, prior: float, profile: Floats) -> float:
-    mass, total, place, stop = rows.masses[row], rows.totals[row], rows.starts[row], rows.starts[row + 1]
-    row_share, cluster_share = mass / (mass + prior), prior / (mass + prior)
-    from_row = from_cluster = 0.0
+def exact_cost(rows: Distributions, row: int, prior: float, profile: Floats) -> float:
+    """The weighted Jensen-Shannon divergence of the row and a cluster, with Weka's rounding."""
+    mass = rows.masses[row]
+    total = rows.totals[row]
+    place = rows.starts[row]
+    stop = rows.starts[row + 1]
+    row_share = mass / (mass + prior)
+    cluster_share = prior / (mass + prior)
+    from_row = 0.0
+    from_cluster = 0.0
     for column in range(len(profile)):
-        value, probability = 0.0, profile[column]
+        value = 0.0
+        probability = profile[column]
         if place < stop and rows.columns[place] == column:
             value = rows.values[place]
             place += 1
@@ -125,20 +144,22 @@ def exact_cost(rows: Rows, row: int, prior: float, profile: Floats) -> float:
     return (mass + prior) * (row_share * from_row + cluster_share * from_cluster)
 
 
-def cheapest_clusters(rows: Rows, clusters: Clusters) -> Ints:
+def cheapest_clusters(rows: Distributions, clusters: Clusters) -> Ints:
     """Each row's cluster, which it does not change."""
     count, width = clusters.profiles.shape
     screen = Screen.empty(width, count, float(clusters.priors.sum()), len(rows.masses))
-    screen.sums[:-1], screen.sums[-1] = clusters.profiles.T * clusters.priors, clusters.priors
-    labels, done = np.zeros(len(rows.masses), dtype=np.int64), 0
+    screen.sums[:-1] = clusters.profiles.T * clusters.priors
+    screen.sums[-1] = clusters.priors
+    labels = np.zeros(len(rows.masses), dtype=np.int64)
+    done = 0
     while done < len(labels):
-        done = _assign.run(rows.steps() + 8 * width, rows, clusters, screen, labels, done)
+        done = _assign.run(rows.steps() + 8 * width, rows, clusters, screen, labels, done, work_per_call())
     return labels
 
 
 @kernel
-def _assign(rows: Rows, clusters: Clusters, screen: Screen, labels: Ints, first: int) -> int:
-    """Returns the row to go on from."""
+def _assign(rows: Distributions, clusters: Clusters, screen: Screen, labels: Ints, first: int, most_work: int) -> int:
+    """Label rows from `first` on until the work is used up, and return the row to go on from."""
     if first == 0:
         refresh_terms(screen)
     work = 0
@@ -150,6 +171,6 @@ def _assign(rows: Rows, clusters: Clusters, screen: Screen, labels: Ints, first:
                     work += len(screen.sums)
         labels[row] = cheapest(screen.costs)
         work += len(screen.costs) * (rows.starts[row + 1] - rows.starts[row] + 2)
-        if work > WORK_PER_CALL:
+        if work > most_work:
             return row + 1
     return len(labels)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.clusterers.sib.costs import Clusters, Rows, cheapest_clusters
+from wekaclust.clusterers.sib.costs import Clusters, Distributions, cheapest_clusters
 from wekaclust.clusterers.sib.sweeps import Sweeps
 from wekaclust.compat.numbers import fixed
 from wekaclust.compat.random import JavaRandom
@@ -37,15 +37,20 @@ class Counts(NamedTuple):
     @classmethod
     def of(cls, data: Dataset) -> "Counts":
         cells = data.sparse_cells()
-        for place in np.flatnonzero(~(cells.entries >= 0))[:1]:
-            name, value = shown(data.attributes[cells.columns[place]].name), cells.entries[place]
-            found, fix = (f"{value:g}", "Normalize") if value < 0 else ("missing", "ReplaceMissingValues")
+        refused = np.flatnonzero(~(cells.entries >= 0))
+        if len(refused):
+            place = refused[0]
+            name = shown(data.attributes[cells.columns[place]].name)
+            value = cells.entries[place]
+            found = f"{value:g}" if value < 0 else "missing"
+            fix = "Normalize" if value < 0 else "ReplaceMissingValues"
             raise DataError(
                 f"sIB needs counts or other values from 0 up, but {name} is {found} in row "
                 f"{cells.row_of_entries()[place] + 1}. Use FilteredClusterer with {fix}, or ignore the attribute."
             )
         totals = _row_sums(cells, cells.entries)
-        for row in np.flatnonzero(np.isinf(totals))[:1]:
+        if np.isinf(totals).any():
+            row = np.isinf(totals).argmax()
             raise DataError(f"the values of row {row + 1} are too large for sIB to add up. Rescale them.")
         kept = np.flatnonzero(totals)
         return cls(kept, cells if len(kept) == len(data) else cells.take(kept), totals[kept])
@@ -55,13 +60,20 @@ class Counts(NamedTuple):
 
     def labels(self, row_count: int, clusters: Clusters, mass: float) -> Ints:
         """For all the rows. Those that were not kept go to cluster 0."""
-        cells, masses = self.cells, np.full(len(self.kept), mass)
-        rows = Rows(cells.starts, cells.columns, cells.entries, self.totals, self.shares() * mass, masses)
+        cells = self.cells
+        masses = np.full(len(self.kept), mass)
+        rows = Distributions(cells.starts, cells.columns, cells.entries, self.totals, self.shares() * mass, masses)
         labels = np.zeros(row_count, dtype=np.int64)
         labels[self.kept] = cheapest_clusters(rows, clusters)
         if len(self.kept) < row_count:
             note("rows of nothing but zeros play no part in sIB's model and count as cluster 0, as in Weka.")
         return labels
+
+
+class _Restart(NamedTuple):
+    partition: Ints
+    clusters: Clusters
+    score: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +101,8 @@ class sIB(Clusterer):
 
     def fit(self, data: Dataset) -> "SIBModel":
         prepare(self, data)
-        counts, width = Counts.of(data), len(data.attributes)
+        counts = Counts.of(data)
+        width = len(data.attributes)
         if len(counts.kept) < self.clusters:
             raise DataError(
                 f"{self.name} -N {self.clusters} needs as many rows with a value above 0, "
@@ -116,9 +129,10 @@ class sIB(Clusterer):
             restart_score=score,
         )
 
-    def _training_rows(self, counts: Counts, names: list[str]) -> tuple[Rows, float]:
+    def _training_rows(self, counts: Counts, names: list[str]) -> tuple[Distributions, float]:
         """The rows, and the mass of one count."""
-        cells, shares = counts.cells, counts.shares()
+        cells = counts.cells
+        shares = counts.shares()
         with np.errstate(all="ignore"):
             unit = 1 / ordered_sum(cells.entries)
             joint = (cells.entries if self.weigh_by_totals else shares) * unit
@@ -129,28 +143,35 @@ class sIB(Clusterer):
                 f"{self.name} needs values whose sum lies between 1e-100 and 1e100, but the largest is "
                 f"{cells.entries[place]:.3g}, in {shown(names[cells.columns[place]])}. Rescale them."
             )
-        for row in counts.kept[masses < 1 / _WIDEST_SCALE / 2][:1]:
+        too_small = counts.kept[masses < 1 / _WIDEST_SCALE / 2]
+        if len(too_small):
+            row = too_small[0]
             raise DataError(f"row {row + 1} is too small beside the others for {self.name} -U. Remove it, or drop -U.")
-        return Rows(cells.starts, cells.columns, shares, np.ones(len(masses)), joint, masses), unit
+        return Distributions(cells.starts, cells.columns, shares, np.ones(len(masses)), joint, masses), unit
 
-    def _best_restart(self, rows: Rows, width: int) -> tuple[Ints, Clusters, float]:
-        sweeps, random = Sweeps(rows, width, self.clusters), JavaRandom(self.seed)
-        clusters_of_draws, best = self._clusters_of_draws(len(rows.masses)), None
+    def _best_restart(self, rows: Distributions, width: int) -> _Restart:
+        sweeps = Sweeps(rows, width, self.clusters)
+        random = JavaRandom(self.seed)
+        clusters_of_draws = self._clusters_of_draws(len(rows.masses))
+        best: _Restart | None = None
         for restart in track(range(self.restarts), self.name):
             sweeps.start(clusters_of_draws, random)
             for _ in track(range(self.max_iterations + 1), "Sweeps"):
-                if (changes := sweeps.sweep()) <= self.min_changes:
+                changes = sweeps.sweep()
+                if changes <= self.min_changes:
                     break
-            score, (priors, profiles) = sweeps.score(), sweeps.state.exact
+            score = sweeps.score()
             if self.debug:
                 trace(f"restart {restart + 1}: score {score:.6g}, {changes} changes in the last sweep\n")
-            if best is None or score > best[2]:
-                best = sweeps.state.labels.copy(), Clusters(priors.copy(), profiles.copy()), score
+            if best is None or score > best.score:
+                priors, profiles = sweeps.state.exact
+                best = _Restart(sweeps.state.labels.copy(), Clusters(priors.copy(), profiles.copy()), score)
         assert best
         return best
 
     def _clusters_of_draws(self, count: int) -> Ints:
-        size = -(-count // self.clusters)
+        """The first partition: the cluster of the first row drawn, of the second, and so on."""
+        size = (count + self.clusters - 1) // self.clusters
         if size * (self.clusters - 1) < count:
             return np.arange(count) // size
         note_difference("the first partition is even, where Weka's leaves a cluster empty and the model is all 0.")

@@ -11,14 +11,14 @@ import numpy as np
 
 from wekaclust.arrays import Bools, Floats, Ints
 from wekaclust.clusterers.sib.costs import (
-    WORK_PER_CALL,
     Clusters,
-    Rows,
+    Distributions,
     Screen,
     cheapest,
     exact_cost,
     refresh_terms,
     screen_row,
+    work_per_call,
     x_log_x,
 )
 from wekaclust.compat.random import JavaRandom
@@ -27,7 +27,7 @@ from wekaclust.jit import inline, kernel, lanes
 _NONE = -1
 
 
-class State(NamedTuple):
+class SweepState(NamedTuple):
     labels: Ints
     sizes: Ints
     screen: Screen
@@ -45,35 +45,40 @@ class State(NamedTuple):
 class Sweeps:
     """Keeps its buffers from one restart to the next."""
 
-    def __init__(self, rows: Rows, width: int, clusters: int) -> None:
-        count, screen = len(rows.masses), Screen.empty(width, clusters, float(rows.masses.sum()), len(rows.masses))
-        labels, arrived_after = np.zeros((2, count), dtype=np.int64)
-        sizes, recounts, left_out, first_arrival = np.zeros((4, clusters), dtype=np.int64)
+    def __init__(self, rows: Distributions, width: int, clusters: int) -> None:
+        count = len(rows.masses)
+        screen = Screen.empty(width, clusters, float(rows.masses.sum()), count)
         self._rows = rows
-        self.state = State(
-            labels=labels,
-            sizes=sizes,
+        self.state = SweepState(
+            labels=np.zeros(count, dtype=np.int64),
+            sizes=np.zeros(clusters, dtype=np.int64),
             screen=screen,
             residues=np.zeros_like(screen.sums),
-            recounts=recounts,
-            left_out=left_out,
-            first_arrival=first_arrival,
-            arrived_after=arrived_after,
+            recounts=np.zeros(clusters, dtype=np.int64),
+            left_out=np.zeros(clusters, dtype=np.int64),
+            first_arrival=np.zeros(clusters, dtype=np.int64),
+            arrived_after=np.zeros(count, dtype=np.int64),
             exact=Clusters(np.zeros(clusters), np.zeros((clusters, width))),
             is_stale=np.ones(clusters, dtype=bool),
             cursor=np.zeros(2, dtype=np.int64),
         )
-        self._sweep = _sweep.bind(3 * rows.steps(), rows, self.state)
+        self._sweep = _sweep.bind(3 * rows.steps(), rows, self.state, work_per_call())
 
     def start(self, clusters_of_draws: Ints, random: JavaRandom) -> None:
         """Draw the rows one by one, and give them these clusters in turn."""
-        state, count = self.state, len(clusters_of_draws)
+        state = self.state
+        count = len(clusters_of_draws)
         positions = np.array([random.next_below(left) for left in range(count, 0, -1)])
         nodes = np.arange(count + 1)
-        _deal.run(count * count.bit_length(), positions, clusters_of_draws, nodes & -nodes, state.labels)
+        tree = nodes & -nodes  # the Fenwick tree of a count of 1 for every row
+        _deal.run(count * count.bit_length(), positions, clusters_of_draws, tree, state.labels)
         state.sizes[:] = np.bincount(state.labels)
-        state.screen.sums[:] = state.residues[:] = state.recounts[:] = 0
-        state.left_out[:] = state.first_arrival[:] = state.arrived_after[:] = _NONE
+        state.screen.sums[:] = 0
+        state.residues[:] = 0
+        state.recounts[:] = 0
+        state.left_out[:] = _NONE
+        state.first_arrival[:] = _NONE
+        state.arrived_after[:] = _NONE
         state.is_stale[:] = True
         _fill_screen.run(self._rows.steps() + 8 * len(state.residues), self._rows, state)
 
@@ -86,7 +91,8 @@ class Sweeps:
 
     def score(self) -> float:
         """The information that the clusters keep about the attributes. This brings `state.exact` up to date."""
-        score, state = np.zeros(1), self.state
+        score = np.zeros(1)
+        state = self.state
         steps = len(self._rows.values) + len(state.labels) * len(state.sizes) + 8 * state.exact.profiles.size
         _score.run(steps, self._rows, state, score)
         return float(score[0])
@@ -99,7 +105,9 @@ def _deal(positions: Ints, clusters_of_draws: Ints, tree: Ints, labels: Ints) ->
     while 2 * top < len(tree):
         top *= 2
     for draw in range(len(positions)):
-        row, ahead, step = 0, positions[draw], top
+        row = 0
+        ahead = positions[draw]
+        step = top
         while step:
             if row + step < len(tree):
                 if tree[row + step] <= ahead:
@@ -112,7 +120,7 @@ def _deal(positions: Ints, clusters_of_draws: Ints, tree: Ints, labels: Ints) ->
 
 
 @kernel
-def _fill_screen(rows: Rows, state: State) -> None:
+def _fill_screen(rows: Distributions, state: SweepState) -> None:
     for row in range(len(state.labels)):
         for place in range(rows.starts[row], rows.starts[row + 1]):
             _add(state, rows.columns[place], state.labels[row], rows.joint[place])
@@ -121,9 +129,11 @@ def _fill_screen(rows: Rows, state: State) -> None:
 
 
 @kernel
-def _sweep(rows: Rows, state: State) -> None:
-    costs, work = state.screen.costs, 0
-    while state.cursor[0] < len(state.labels) and work < WORK_PER_CALL:
+def _sweep(rows: Distributions, state: SweepState, most_work: int) -> None:
+    """Go on from the cursor until the sweep ends or the work is used up."""
+    costs = state.screen.costs
+    work = 0
+    while state.cursor[0] < len(state.labels) and work < most_work:
         row = state.cursor[0]
         state.cursor[0] += 1
         own = state.labels[row]
@@ -143,20 +153,24 @@ def _sweep(rows: Rows, state: State) -> None:
 
 
 @inline
-def _leave_out(rows: Rows, state: State, row: int, cluster: int) -> None:
+def _leave_out(rows: Distributions, state: SweepState, row: int, cluster: int) -> None:
     if state.left_out[cluster] != _NONE:
         _follow(rows, state, state.left_out[cluster], cluster, 1.0)
     _follow(rows, state, row, cluster, -1.0)
-    state.left_out[cluster], state.first_arrival[cluster], state.is_stale[cluster] = row, _NONE, True
+    state.left_out[cluster] = row
+    state.first_arrival[cluster] = _NONE
+    state.is_stale[cluster] = True
     state.recounts[cluster] += 1
 
 
 @inline
-def _move(rows: Rows, state: State, row: int, cluster: int) -> None:
+def _move(rows: Distributions, state: SweepState, row: int, cluster: int) -> None:
     state.left_out[state.labels[row]] = _NONE
     state.sizes[state.labels[row]] -= 1
     state.sizes[cluster] += 1
-    state.labels[row], state.arrived_after[row], state.is_stale[cluster] = cluster, state.recounts[cluster], True
+    state.labels[row] = cluster
+    state.arrived_after[row] = state.recounts[cluster]
+    state.is_stale[cluster] = True
     if state.first_arrival[cluster] == _NONE:
         state.first_arrival[cluster] = row
     state.cursor[1] += 1
@@ -164,16 +178,18 @@ def _move(rows: Rows, state: State, row: int, cluster: int) -> None:
 
 
 @inline
-def _follow(rows: Rows, state: State, row: int, cluster: int, sign: float) -> None:
+def _follow(rows: Distributions, state: SweepState, row: int, cluster: int, sign: float) -> None:
+    """Add the row to the screen's sums of the cluster, or take it out: first its values, then its mass."""
     stop = rows.starts[row + 1]
     for place in range(rows.starts[row], stop + 1):
         line = rows.columns[place] if place < stop else len(state.residues) - 1
-        _add(state, line, cluster, sign * (rows.joint[place] if place < stop else rows.masses[row]))
+        amount = rows.joint[place] if place < stop else rows.masses[row]
+        _add(state, line, cluster, sign * amount)
         state.screen.terms[line, cluster] = x_log_x(state.screen.sums[line, cluster])
 
 
 @inline
-def _add(state: State, line: int, cluster: int, amount: float) -> None:
+def _add(state: SweepState, line: int, cluster: int, amount: float) -> None:
     """Add in twice the precision (Knuth's two-sum)."""
     before = state.screen.sums[line, cluster]
     rounded = before + amount
@@ -184,11 +200,13 @@ def _add(state: State, line: int, cluster: int, amount: float) -> None:
 
 
 @inline
-def _catch_up(rows: Rows, state: State, cluster: int) -> None:
+def _catch_up(rows: Distributions, state: SweepState, cluster: int) -> None:
     """Work out the cluster's prior and profile as Weka came by them."""
     if not state.is_stale[cluster]:
         return
-    labels, profile, prior = state.labels, state.exact.profiles[cluster], 0.0
+    labels = state.labels
+    profile = state.exact.profiles[cluster]
+    prior = 0.0
     for j in lanes(len(profile)):
         profile[j] = 0.0
     for row in range(len(labels)):
@@ -198,7 +216,8 @@ def _catch_up(rows: Rows, state: State, cluster: int) -> None:
                 profile[rows.columns[place]] += rows.joint[place]
     for j in lanes(len(profile)):
         profile[j] /= prior
-    for step in range(0 if state.first_arrival[cluster] == _NONE else len(labels)):
+    rows_to_scan = 0 if state.first_arrival[cluster] == _NONE else len(labels)
+    for step in range(rows_to_scan):
         row = (state.first_arrival[cluster] + step) % len(labels)
         if labels[row] == cluster and _is_arrival(state, row):
             mass = rows.masses[row]
@@ -207,18 +226,21 @@ def _catch_up(rows: Rows, state: State, cluster: int) -> None:
             for place in range(rows.starts[row], rows.starts[row + 1]):
                 profile[rows.columns[place]] += mass / (mass + prior) * rows.values[place]
             prior += mass
-    state.exact.priors[cluster], state.is_stale[cluster] = prior, False
+    state.exact.priors[cluster] = prior
+    state.is_stale[cluster] = False
 
 
 @inline
-def _is_arrival(state: State, row: int) -> bool:
+def _is_arrival(state: SweepState, row: int) -> bool:
     return state.arrived_after[row] == state.recounts[state.labels[row]]
 
 
 @kernel
-def _score(rows: Rows, state: State, score: Floats) -> None:
+def _score(rows: Distributions, state: SweepState, score: Floats) -> None:
     priors, profiles = state.exact
-    of_attributes = of_clusters = of_both = 0.0
+    of_attributes = 0.0
+    of_clusters = 0.0
+    of_both = 0.0
     for cluster in range(len(priors)):
         _catch_up(rows, state, cluster)
         of_clusters -= x_log_x(priors[cluster])
