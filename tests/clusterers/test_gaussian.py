@@ -10,7 +10,7 @@ import wekaclust
 from tests.support import IRIS, SHAPES, WEATHER, fisher_iris, refusal, report
 from wekaclust import Dataset
 from wekaclust.clusterers.gaussian import steps
-from wekaclust.clusterers.gaussian.steps import KINDS, Form, Parameters, Statistics
+from wekaclust.clusterers.gaussian.steps import KINDS, Form, OffsetSums, Parameters
 from wekaclust.progress import collected_notes
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -113,7 +113,7 @@ def test_statistics_add_up_over_any_split(kind):
     rows = Dataset.from_array(blobs(500), weights=np.arange(500) % 4)
     start = unit_start(kind, rows.values)
     parts = [rows.take(part) for part in np.split(np.arange(500), [0, 1, 170])]
-    added = reduce(Statistics.plus, [steps.statistics(start, part) for part in parts])
+    added = reduce(OffsetSums.plus, [steps.statistics(start, part) for part in parts])
     whole = steps.statistics(start, rows)
     assert added.log_likelihood == pytest.approx(whole.log_likelihood, rel=1e-12)
     assert_same(steps.update(added), steps.update(whole), 1e-12)

@@ -11,7 +11,7 @@ from wekaclust.clusterers.diana.splits import divide
 from wekaclust.clusterers.hierarchical import LINKS
 from wekaclust.compat.sums import ordered_sum, ordered_sums
 from wekaclust.errors import OptionError
-from wekaclust.geometry import norms, pairs
+from wekaclust.geometry import norms
 from wekaclust.geometry.space import Space
 from wekaclust.linkage import textbook_links, weka_ties
 from wekaclust.linkage.dendrogram import Dendrogram
@@ -133,7 +133,6 @@ def test_the_merges_and_their_bits_are_the_definitions(link, kind, both_forms):
 def test_several_blocks_calls_and_threads(link, kind, compiled, threads, small_pieces, monkeypatch):
     threads(3)
     monkeypatch.setattr(weka_ties, "ROWS_WORTH_REORDERING", 0)
-    monkeypatch.setattr(pairs, "_BAND_ROWS", 70)
     check(f"-N 3 -L {link}", drawn(kind, 215))
 
 

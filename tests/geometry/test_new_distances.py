@@ -234,7 +234,7 @@ def test_a_model_is_saved_once_its_space_has_a_tag(scheme, case, monkeypatch, tm
         home = f"new_distances:{space.__name__}"
         monkeypatch.setattr(space, "__module__", "wekaclust.new_distances")
         monkeypatch.setattr(sys.modules["wekaclust.new_distances"], space.__name__, space, raising=False)
-        monkeypatch.setitem(tags.RECORDS, space.__name__, tags.Record(home))
+        monkeypatch.setitem(tags.RECORDS, space.__name__, tags.Stored(home))
         monkeypatch.setitem(tags._TAGS, home, space.__name__)
     model = case.rows.fit(scheme.format(radius=case.radius))
     wekaclust.save_model(model, tmp_path / "saved.model")

@@ -19,7 +19,7 @@ from wekaclust.data.dataset import Dataset
 from wekaclust.evaluation.modes import run
 from wekaclust.fitting.base import parse
 from wekaclust.linkage.dendrogram import Dendrogram
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.dendrogram import draw_dendrogram
 from wekaclust.report.plots.kinds import Choices, drawing
 from wekaclust.report.plots.sweep import draw_sweep
@@ -39,7 +39,7 @@ def svg_texts(tmp_path):
 
 
 def drawn(kind, scheme, data, **choices):
-    table = Table.of_run(run(scheme, data)) if scheme else Table.of_data(data)
+    table = PlotTable.of_run(run(scheme, data)) if scheme else PlotTable.of_data(data)
     figure = Figure()
     drawing(kind, table, Choices(**choices))(figure)
     return figure.axes[0], table.run

@@ -7,7 +7,7 @@ import click
 
 from wekaclust.cli import options as shared
 from wekaclust.cli.app import BAD_INPUT, attempt
-from wekaclust.cli.batch_file import Line, parse_batch
+from wekaclust.cli.batch_file import BatchLine, parse_batch
 from wekaclust.cli.console import Captured, capturing, write_error, write_output
 from wekaclust.data.cache import caching
 from wekaclust.data.source import decoded, load
@@ -38,7 +38,7 @@ def command(file: str, encoding: str) -> int:
     failed = 0
     with caching() as cache:
 
-        def run(line: Line) -> tuple[int, Captured]:
+        def run(line: BatchLine) -> tuple[int, Captured]:
             token = outer_inputs.set((file,))  # so that no line overwrites the batch file
             try:
                 for number in line.after:
@@ -67,7 +67,7 @@ def command(file: str, encoding: str) -> int:
     return 0
 
 
-def _run(line: Line, place: str) -> tuple[int, Captured]:
+def _run(line: BatchLine, place: str) -> tuple[int, Captured]:
     """The line's exit status and what it would print. `place` goes in front of its error and its notes."""
     with capturing() as captured, collected_notes() as notes:
         if line.fault:

@@ -22,7 +22,7 @@ _BEFORE_COMMENT = rf"(?:{_QUOTED}|(?<=\S)#|[^#])*+"  # as in a shell, a # inside
 _SHELL_OPERATOR = r"[|<>;&`]|\$[\w{(]"
 
 
-class Line(NamedTuple):
+class BatchLine(NamedTuple):
     number: int
     words: list[str]
     fault: str  # why it cannot be run; empty if it can
@@ -31,7 +31,7 @@ class Line(NamedTuple):
     after: set[int]  # the numbers of the earlier lines that write what it mentions, or mention what it writes
 
 
-def parse_batch(text: str) -> list[Line]:
+def parse_batch(text: str) -> list[BatchLine]:
     real_path = cache(os.path.realpath)  # most words recur on many lines
     lines = []
     for number, command in _commands(text):
@@ -42,7 +42,7 @@ def parse_batch(text: str) -> list[Line]:
     return lines
 
 
-def _add_dependencies(lines: list[Line]) -> None:
+def _add_dependencies(lines: list[BatchLine]) -> None:
     """Fill in each line's `after`, so that running the lines in threads gives what running them in turn would."""
     mentioned = {path for line in lines for path in line.mentions}
     last_writer: dict[str, int] = {}
@@ -62,19 +62,19 @@ def _add_dependencies(lines: list[Line]) -> None:
             readers[path].add(line.number)
 
 
-def _line(number: int, command: str, real_path: Callable[[str], str]) -> Line | None:
+def _line(number: int, command: str, real_path: Callable[[str], str]) -> BatchLine | None:
     """None if the command is blank."""
     try:
         words = _words(command)
     except (OptionError, ValueError) as refusal:
         fault = str(refusal).rstrip(".") + "."
-        return Line(number, [], fault, mentions=set(), writes=set(), after=set())
+        return BatchLine(number, [], fault, mentions=set(), writes=set(), after=set())
     if not words:
         return None
     flat = list(_flattened(words))
     writes = {real_path(path) for flag, word in pairwise(flat) for path in _written(flag, word)}
     mentions = {real_path(word) for word in flat if word and not word.startswith("-")}
-    return Line(number, words, "", mentions=mentions | writes, writes=writes, after=set())
+    return BatchLine(number, words, "", mentions=mentions | writes, writes=writes, after=set())
 
 
 def _commands(text: str) -> Iterator[tuple[int, str]]:

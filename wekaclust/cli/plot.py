@@ -10,7 +10,7 @@ from wekaclust.cli.scheme_command import SchemeCommand, complete_words
 from wekaclust.data.ranges import find_column
 from wekaclust.errors import OptionError
 from wekaclust.report.plots import check_plot_path, save_plot
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import KINDS, Choices, drawing
 
 _LARGEST_DRAWN = 1e150
@@ -92,7 +92,7 @@ def command(kind: str, words: tuple[str, ...], output: str | None, **given: Any)
     if words:
         scheme = command.parse_scheme(words)
         request = Request.load(given, scheme, [output])
-        table = Table.of_run(request.run(scheme))
+        table = PlotTable.of_run(request.run(scheme))
     else:
         table, choices = _plain_data(kind, choices, given, output)
     save_plot(drawing(kind, table, choices), output)
@@ -106,14 +106,14 @@ def _check_choices(kind: str, choices: Choices) -> None:
             raise OptionError(f"--{name.replace('_', '-')} is not for plot {kind}, only for {kinds}.")
 
 
-def _plain_data(kind: str, choices: Choices, given: dict[str, Any], output: str) -> tuple[Table, Choices]:
+def _plain_data(kind: str, choices: Choices, given: dict[str, Any], output: str) -> tuple[PlotTable, Choices]:
     """What to draw when no scheme is given. Then -c chooses the colour, as the class does in the Explorer."""
     if KINDS[kind].needs:
         raise OptionError(f"plot {kind} needs a scheme after its name. Only scatter and matrix show the data itself.")
     if given["test"] is not None or given["split"] is not None:
         raise OptionError("-T and --split test a scheme, and none is given. Name one, or plot one file with -t.")
     request = Request.load(given, None, [output])
-    table = Table.of_data(request.data, request.ignore)
+    table = PlotTable.of_data(request.data, request.ignore)
     if request.class_attribute is None or choices.colour is not None:
         return table, choices
     column = find_column(request.class_attribute, table.rows.names, "-c")

@@ -12,10 +12,10 @@ from wekaclust.geometry.space import Space
 from wekaclust.jit import Task, kernel, lanes
 from wekaclust.memory import require_memory
 from wekaclust.progress import track
-from wekaclust.work import buffer_rows, share_out, spans
+from wekaclust.work import buffer_rows, cache_rows, share_out, spans
 
 _LOWEST_STRIP = 32  # fewer rows would not repay loading the others
-_BAND_ROWS = 512  # their coordinates stay in the processor's cache while the other rows pass
+_CACHE_CELLS_PER_BAND_ROW = 128  # a band's coordinates stay in the processor's cache while the other rows pass
 
 
 def pair_count(count: Any) -> Any:
@@ -67,7 +67,7 @@ def fill_condensed(space: Space, data: Dataset, cells: Floats) -> None:
             steps, space.axes, values, has_missing, rows, points, block, cells, offsets, share.start, share.stop
         )
 
-    for band in track(spans(len(rows), _BAND_ROWS), "Distances"):
+    for band in track(spans(len(rows), cache_rows(_CACHE_CELLS_PER_BAND_ROW, _LOWEST_STRIP)), "Distances"):
         share_out(band, points[band.start :].size, task_for)
 
 

@@ -15,7 +15,7 @@ from wekaclust.data.dataset import NUMBER_KINDS, Dataset
 from wekaclust.data.sparse import SparseRows
 from wekaclust.fitting.base import UNCLUSTERED, Model
 from wekaclust.jit.kernels import dry_run
-from wekaclust.model_file.derived import Layout
+from wekaclust.model_file.derived import AttributeLayout
 from wekaclust.model_file.tags import RECORDS, class_of
 from wekaclust.progress import collected_notes
 
@@ -81,7 +81,7 @@ def check_record(tag: str, record: Any) -> None:
 def _sizes_of_model(model: Model) -> dict[str, int]:
     if not 0 <= model.cluster_count < 2**31:
         raise ValueError("its clusters do not add up")
-    layout = Layout.of(model.attributes)
+    layout = AttributeLayout.of(model.attributes)
     return {
         "k": model.cluster_count,
         "d": len(model.attributes),

@@ -24,7 +24,7 @@ LEFT_OUT = {
 }
 
 
-class Layout(NamedTuple):
+class AttributeLayout(NamedTuple):
     """Where the figures of a model's attributes lie in its arrays."""
 
     numeric: Any
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
     slots: Any
 
     @classmethod
-    def of(cls, attributes: Attributes) -> "Layout":
+    def of(cls, attributes: Attributes) -> "AttributeLayout":
         header = Dataset("", tuple(attributes), np.zeros((0, len(attributes))), np.zeros(0))
         return cls(np.array(header.columns_of(*NUMBER_KINDS), dtype=np.int64), *label_slots(header))
 
@@ -64,7 +64,7 @@ def _cobweb_layout(layout_type: Any, fields: Fields, attributes: Attributes) -> 
 
 
 def _densities(densities_type: Any, fields: Fields, attributes: Attributes) -> Any:
-    return densities_type(**fields, **Layout.of(attributes)._asdict())
+    return densities_type(**fields, **AttributeLayout.of(attributes)._asdict())
 
 
 def _gaussian_parameters(parameters_type: Any, fields: Fields, _: Attributes) -> Any:
@@ -79,7 +79,7 @@ def _rows(dataset_type: Any, fields: Fields, attributes: Attributes) -> Any:
 
 
 def _tally(tally_type: Any, fields: Fields, attributes: Attributes) -> Any:
-    layout = Layout.of(attributes)
+    layout = AttributeLayout.of(attributes)
     return tally_type(**fields, nominal=layout.nominal, slots=layout.slots)
 
 

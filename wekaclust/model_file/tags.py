@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 Shapes = Mapping[str, str]
 
 
-class Record(NamedTuple):
+class Stored(NamedTuple):
     home: str  # module:class, within the package
     shapes: Shapes = MappingProxyType({})  # by the path of fields that leads to the array
 
@@ -30,8 +30,8 @@ def _centre_columns(field: str, count: str) -> Shapes:
     return _under(field, {**by_attribute, "totals.sizes": count, "totals.counts": f"{count} slots"})
 
 
-def _model(home: str, *shapes: Shapes) -> Record:
-    return Record(home, {"labels": "rows <k", **{path: shape for each in shapes for path, shape in each.items()}})
+def _model(home: str, *shapes: Shapes) -> Stored:
+    return Stored(home, {"labels": "rows <k", **{path: shape for each in shapes for path, shape in each.items()}})
 
 
 _FILLS = {"fills.values": "d"}
@@ -53,7 +53,7 @@ _DENSITIES = {
 }
 
 RECORDS = {
-    "saved model": Record("model_file.saved:SavedModel"),
+    "saved model": Stored("model_file.saved:SavedModel"),
     # Models
     "agnes": _model("clusterers.agnes:AGNESModel", _TREE, _FILLS),
     "birch": _model(
@@ -125,51 +125,51 @@ RECORDS = {
     "wavecluster": _model("clusterers.wavecluster:WaveModel", _GRID),
     "x-means": _model("clusterers.xmeans.scheme:XMeansModel", _FILLS, _SPACE, {"centres": "k d"}),
     # What filters learn
-    "binning": Record("filters.discretize:Binning"),
-    "chain": Record("filters.multi:Chain"),
-    "cluster column": Record("clusterers.cluster_filters:ClusterColumn"),
-    "filling": Record("filters.replace_missing:Filling", {"fills.values": "columns"}),
-    "indicators": Record("filters.binary:Indicators"),
-    "labelling": Record("filters.nominal:Labelling"),
-    "memberships": Record("clusterers.cluster_filters:Memberships"),
-    "projection": Record(
+    "binning": Stored("filters.discretize:Binning"),
+    "chain": Stored("filters.multi:Chain"),
+    "cluster column": Stored("clusterers.cluster_filters:ClusterColumn"),
+    "filling": Stored("filters.replace_missing:Filling", {"fills.values": "columns"}),
+    "indicators": Stored("filters.binary:Indicators"),
+    "labelling": Stored("filters.nominal:Labelling"),
+    "memberships": Stored("clusterers.cluster_filters:Memberships"),
+    "projection": Stored(
         "filters.components:Projection", {"vectors": "columns components", "components": "components"}
     ),
-    "scaling": Record("filters.scaling:Scaling", dict.fromkeys(["is_scaled", "origin", "width"], "columns")),
-    "selection": Record("filters.remove:Selection"),
-    "unchanged": Record("filters.base:Transform"),
-    "word vectors": Record("filters.word_vector:WordVectors", dict.fromkeys(["words", "names", "rarities"], "words")),
+    "scaling": Stored("filters.scaling:Scaling", dict.fromkeys(["is_scaled", "origin", "width"], "columns")),
+    "selection": Stored("filters.remove:Selection"),
+    "unchanged": Stored("filters.base:Transform"),
+    "word vectors": Stored("filters.word_vector:WordVectors", dict.fromkeys(["words", "names", "rarities"], "words")),
     # Parts of both
-    "attribute": Record("data.dataset:Attribute"),
-    "axes": Record("geometry.blocks:Axes"),
-    "birch features": Record("clusterers.birch.feature_tree:Features"),
-    "bisecting splits": Record("clusterers.bisecting:Splits"),
-    "centre columns": Record("fitting.centre_table:Columns"),
-    "classic start": Record("clusterers.classic_kmeans.scheme:Start"),
-    "clique cluster": Record("clusterers.clique.search:Cluster"),
-    "clope histograms": Record("clusterers.clope.passes:Histograms"),
-    "concept tree": Record("clusterers.cobweb.concept_tree:ConceptTree"),
-    "cobweb layout": Record("clusterers.cobweb.utility:Layout"),
-    "covariance form": Record("clusterers.gaussian.steps:Form"),
-    "dendrogram": Record("linkage.dendrogram:Dendrogram"),
-    "densities": Record("fitting.densities:Densities"),
-    "fills": Record("filters.missing:Fills"),
-    "gaussian candidate": Record("clusterers.gaussian.scheme:Candidate"),
-    "gaussian parameters": Record("clusterers.gaussian.steps:Parameters"),
-    "grid regions": Record("fitting.grid:Regions"),
-    "notation": Record("data.dataset:Notation"),
-    "rows": Record(
+    "attribute": Stored("data.dataset:Attribute"),
+    "axes": Stored("geometry.blocks:Axes"),
+    "birch features": Stored("clusterers.birch.feature_tree:Features"),
+    "bisecting splits": Stored("clusterers.bisecting:Splits"),
+    "centre columns": Stored("fitting.centre_table:Columns"),
+    "classic start": Stored("clusterers.classic_kmeans.scheme:Start"),
+    "clique cluster": Stored("clusterers.clique.search:Cluster"),
+    "clope histograms": Stored("clusterers.clope.passes:Histograms"),
+    "concept tree": Stored("clusterers.cobweb.concept_tree:ConceptTree"),
+    "cobweb layout": Stored("clusterers.cobweb.utility:TallyLayout"),
+    "covariance form": Stored("clusterers.gaussian.steps:Form"),
+    "dendrogram": Stored("linkage.dendrogram:Dendrogram"),
+    "densities": Stored("fitting.densities:Densities"),
+    "fills": Stored("filters.missing:Fills"),
+    "gaussian candidate": Stored("clusterers.gaussian.scheme:Candidate"),
+    "gaussian parameters": Stored("clusterers.gaussian.steps:Parameters"),
+    "grid regions": Stored("fitting.grid:Regions"),
+    "notation": Stored("data.dataset:Notation"),
+    "rows": Stored(
         "data.dataset:Dataset",
         {"attributes": "columns", "cells": "rows columns", "weights": "rows", "written_sparse": "rows"},
     ),
-    "space": Record("geometry.space:Space"),
-    "sparse rows": Record(
+    "space": Stored("geometry.space:Space"),
+    "sparse rows": Stored(
         "data.sparse:SparseRows",
         {"width": "width", "starts": "ends", "columns": "entries <width", "entries": "entries"},
     ),
-    "sting summaries": Record("clusterers.sting:Summaries"),
-    "tally": Record("data.statistics:Tally"),
-    "x-means counters": Record("clusterers.xmeans.search:Counters"),
+    "sting summaries": Stored("clusterers.sting:Summaries"),
+    "tally": Stored("data.statistics:Tally"),
+    "x-means counters": Stored("clusterers.xmeans.search:Counters"),
 }
 _TAGS = {record.home: tag for tag, record in RECORDS.items()}
 

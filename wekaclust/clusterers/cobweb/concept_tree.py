@@ -7,7 +7,7 @@ import numpy as np
 
 from wekaclust.arrays import Floats, Ints
 from wekaclust.clusterers.cobweb.utility import (
-    Layout,
+    TallyLayout,
     UtilityScratch,
     WeightedRows,
     set_new_leaf,
@@ -35,7 +35,7 @@ class ConceptTree(NamedTuple):
         listed = children.tolist()
         return [listed[start:stop] for start, stop in pairwise(starts.tolist())]
 
-    def assign(self, layout: Layout, *data_sets: Dataset) -> Ints:
+    def assign(self, layout: TallyLayout, *data_sets: Dataset) -> Ints:
         """Send the rows of each set down the tree, and return the nodes at which those of the last set stop.
 
         As in Weka, each row leaves rounding errors in the tallies, which can settle a later row's ties. That is why
@@ -62,7 +62,7 @@ class ConceptTree(NamedTuple):
 
 @kernel
 def _descend(
-    layout: Layout,
+    layout: TallyLayout,
     scratch: UtilityScratch,
     tallies: Floats,
     starts: Ints,

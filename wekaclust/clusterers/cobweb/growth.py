@@ -27,7 +27,7 @@ from wekaclust.clusterers.cobweb.nodes import (
     set_children,
 )
 from wekaclust.clusterers.cobweb.utility import (
-    Layout,
+    TallyLayout,
     UtilityScratch,
     WeightedRows,
     copy_tally,
@@ -61,7 +61,7 @@ class Grown(NamedTuple):
 class _Growth(NamedTuple):
     """All that the kernel needs beside the tree."""
 
-    layout: Layout
+    layout: TallyLayout
     rows: WeightedRows
     cutoff: float
     may_pool: bool  # only if every weight is 1, since sums of other weights depend on their order
@@ -75,7 +75,7 @@ class _Growth(NamedTuple):
     merged_with_row: Floats
 
 
-def grow(layout: Layout, rows: WeightedRows, order: Ints, cutoff: float) -> Grown:
+def grow(layout: TallyLayout, rows: WeightedRows, order: Ints, cutoff: float) -> Grown:
     """Insert the rows in this order into an empty tree."""
     counters = np.zeros(5, dtype=np.int64)
     may_pool = bool((rows.weights == 1).all())

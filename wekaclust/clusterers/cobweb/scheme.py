@@ -9,7 +9,7 @@ from wekaclust.arrays import Ints
 from wekaclust.clusterers.cobweb.concept_tree import ConceptTree
 from wekaclust.clusterers.cobweb.growth import grow
 from wekaclust.clusterers.cobweb.text import dot_graph, outline
-from wekaclust.clusterers.cobweb.utility import Layout, WeightedRows
+from wekaclust.clusterers.cobweb.utility import TallyLayout, WeightedRows
 from wekaclust.compat.random import JavaRandom
 from wekaclust.data.dataset import DATE, NOMINAL, NUMERIC, Dataset
 from wekaclust.data.finite import refuse_infinite, refuse_large
@@ -59,7 +59,7 @@ class Cobweb(Clusterer):
         prepare(self, data, self.needs()._replace(weights=weight_treatment))
         if data.columns_of(NOMINAL) and (data.weights % 1).any():
             note("Cobweb counts labels in whole numbers, as in Weka, so fractions of weights are lost.")
-        layout = Layout.of(data.attributes, self.acuity)
+        layout = TallyLayout.of(data.attributes, self.acuity)
         grown = grow(layout, WeightedRows(data.values, data.weights), order, self.cutoff)
         nodes, parents = grown.tree.preorder()
         child_counts = np.bincount(parents[1:])
@@ -84,7 +84,7 @@ class Cobweb(Clusterer):
 class CobwebModel(Model):
     """Every node is a cluster. `labels` says where the rows stop in the finished tree, not where they were put."""
 
-    layout: Layout
+    layout: TallyLayout
     tree: ConceptTree
     merges: int
     splits: int

@@ -30,7 +30,7 @@ _NEGLIGIBLE_WEIGHT = 1e-6
 _ERROR_PER_ROW = 1e-14
 
 
-class Layout(NamedTuple):
+class TallyLayout(NamedTuple):
     """Where each attribute lies in a tally."""
 
     starts: Ints  # of each attribute's stretch, and then the tally's length
@@ -38,7 +38,7 @@ class Layout(NamedTuple):
     acuity: float
 
     @classmethod
-    def of(cls, attributes: Sequence[Attribute], acuity: float) -> "Layout":
+    def of(cls, attributes: Sequence[Attribute], acuity: float) -> "TallyLayout":
         label_counts = np.array([len(each.labels) + 1 if each.kind == NOMINAL else 0 for each in attributes])
         widths = np.where(label_counts, 1 + label_counts, _NUMERIC_WIDTH)
         starts = np.cumsum([1, *widths])
@@ -62,7 +62,7 @@ class UtilityScratch(NamedTuple):
     terms: Floats  # each child's term of the utility
 
     @classmethod
-    def of(cls, layout: Layout, most_children: int) -> "UtilityScratch":
+    def of(cls, layout: TallyLayout, most_children: int) -> "UtilityScratch":
         return cls(np.zeros(layout.width), np.zeros(layout.width), np.zeros(most_children))
 
 
@@ -73,7 +73,7 @@ def copy_tally(source: Floats, target: Floats) -> None:
 
 
 @inline
-def count_row(layout: Layout, tally: Floats, values: Floats, weight: float) -> None:
+def count_row(layout: TallyLayout, tally: Floats, values: Floats, weight: float) -> None:
     """Add a row to the tally, or with a negative weight take it out. Missing values are passed over."""
     if weight == 0:
         return
@@ -107,7 +107,7 @@ def count_row(layout: Layout, tally: Floats, values: Floats, weight: float) -> N
 
 
 @inline
-def pool_tallies(layout: Layout, tally: Floats, other: Floats) -> None:
+def pool_tallies(layout: TallyLayout, tally: Floats, other: Floats) -> None:
     """Add another tally of rows of weight 1. Counts come out as they would row by row, and the rest up to rounding."""
     tally[0] += other[0]
     for column in range(len(layout.label_counts)):
@@ -124,7 +124,7 @@ def pool_tallies(layout: Layout, tally: Floats, other: Floats) -> None:
 
 
 @inline
-def understate_variances(layout: Layout, tally: Floats) -> None:
+def understate_variances(layout: TallyLayout, tally: Floats) -> None:
     """Shrink the sums of squares by more than rounding can explain, so that `utility_term` becomes an upper bound."""
     for column in range(len(layout.label_counts)):
         if not layout.label_counts[column]:
@@ -149,7 +149,7 @@ def _probability(tally: Floats, at: int, label: int) -> float:
 
 
 @inline
-def set_parent(layout: Layout, scratch: UtilityScratch, tally: Floats) -> None:
+def set_parent(layout: TallyLayout, scratch: UtilityScratch, tally: Floats) -> None:
     """Make this the node that `utility_term` compares children with."""
     scratch.parent[0] = tally[0]
     for column in range(len(layout.label_counts)):
@@ -162,14 +162,14 @@ def set_parent(layout: Layout, scratch: UtilityScratch, tally: Floats) -> None:
 
 
 @inline
-def set_new_leaf(layout: Layout, scratch: UtilityScratch, values: Floats, weight: float) -> None:
+def set_new_leaf(layout: TallyLayout, scratch: UtilityScratch, values: Floats, weight: float) -> None:
     for place in lanes(len(scratch.new_leaf)):
         scratch.new_leaf[place] = 0.0
     count_row(layout, scratch.new_leaf, values, weight)
 
 
 @inline
-def utility_term(layout: Layout, scratch: UtilityScratch, tally: Floats) -> float:
+def utility_term(layout: TallyLayout, scratch: UtilityScratch, tally: Floats) -> float:
     """How much better a child predicts values than its parent, times its share of the weight.
 
     Category utility is the mean of this over the children.
@@ -189,7 +189,7 @@ def utility_term(layout: Layout, scratch: UtilityScratch, tally: Floats) -> floa
 
 @inline
 def try_hosts(
-    layout: Layout, scratch: UtilityScratch, tallies: Floats, children: Ints, values: Floats, weight: float
+    layout: TallyLayout, scratch: UtilityScratch, tallies: Floats, children: Ints, values: Floats, weight: float
 ) -> tuple[int, int, float, float, float]:
     """Try the row in each child in turn.
 

@@ -99,7 +99,7 @@ class Parameters(NamedTuple):
         return array.reshape(len(self.means), -1)
 
 
-class Statistics(NamedTuple):
+class OffsetSums(NamedTuple):
     """Weighted sums for each cluster, of the rows' offsets from its origin.
 
     The origin is a point in or near the cluster. Sums of raw values would cancel in the variance of data far from 0.
@@ -112,7 +112,7 @@ class Statistics(NamedTuple):
     sums: Floats
     products: Floats  # outer products or, without correlations, squares
 
-    def plus(self, other: "Statistics") -> "Statistics":
+    def plus(self, other: "OffsetSums") -> "OffsetSums":
         """Both must have the same origins."""
         return self._replace(
             log_likelihood=self.log_likelihood + other.log_likelihood,
@@ -128,11 +128,11 @@ class Outcome(NamedTuple):
     is_converged: bool
 
 
-def statistics(parameters: Parameters, rows: Dataset) -> Statistics:
+def statistics(parameters: Parameters, rows: Dataset) -> OffsetSums:
     """The E step, on rows without missing values. There may be no rows."""
     means = parameters.means
 
-    def of_block(block: slice) -> Statistics:
+    def of_block(block: slice) -> OffsetSums:
         offsets = _offsets(rows.values[block], means)
         weights = rows.weights[block]
         responsibilities, log_densities = _responsibilities(parameters, offsets)
@@ -140,10 +140,10 @@ def statistics(parameters: Parameters, rows: Dataset) -> Statistics:
         return _moments(parameters.form, means, offsets, responsibilities * weights, log_likelihood)
 
     with np.errstate(all="ignore"):
-        return reduce(Statistics.plus, map(of_block, _blocks(len(rows), means)))
+        return reduce(OffsetSums.plus, map(of_block, _blocks(len(rows), means)))
 
 
-def update(statistics: Statistics) -> Parameters:
+def update(statistics: OffsetSums) -> Parameters:
     """The M step. A cluster that no row belongs to keeps its mean, with a weight of 0."""
     form = statistics.form
     sizes = statistics.sizes
@@ -182,14 +182,14 @@ def converge(start: Parameters, rows: Dataset, least_gain: float, max_iterations
     return Outcome(parameters, max_iterations, is_converged=False)
 
 
-def gathered(rows: Dataset, parameters: Parameters) -> Statistics:
+def gathered(rows: Dataset, parameters: Parameters) -> OffsetSums:
     """The statistics of all the rows, whether they are in memory or in parts."""
 
-    def of_part(part: Dataset) -> Statistics:
+    def of_part(part: Dataset) -> OffsetSums:
         tasks = [partial(statistics, parameters, span) for span in spans_of(part, parameters.means)]
-        return reduce(Statistics.plus, run_all(tasks))
+        return reduce(OffsetSums.plus, run_all(tasks))
 
-    return reduce(Statistics.plus, rows.each(of_part))
+    return reduce(OffsetSums.plus, rows.each(of_part))
 
 
 def spans_of(rows: Dataset, means: Floats) -> list[Dataset]:
@@ -213,16 +213,16 @@ def from_responsibilities(
     # Any point near a cluster will do as its origin, and a row of its own is exact in a constant attribute.
     origins = rows.take(rows.first_greatest(weighted_responsibilities)).values
 
-    def of_part(part: Dataset, first_row: int) -> Statistics:
+    def of_part(part: Dataset, first_row: int) -> OffsetSums:
         weights = weighted_responsibilities(part, first_row)
 
-        def of_block(block: slice) -> Statistics:
+        def of_block(block: slice) -> OffsetSums:
             offsets = _offsets(part.values[block], origins)
             return _moments(form, origins, offsets, weights[:, block], log_likelihood=0.0)
 
-        return reduce(Statistics.plus, map(of_block, _blocks(len(part), origins)))
+        return reduce(OffsetSums.plus, map(of_block, _blocks(len(part), origins)))
 
-    return update(reduce(Statistics.plus, rows.each_from(of_part)))
+    return update(reduce(OffsetSums.plus, rows.each_from(of_part)))
 
 
 def assignment(parameters: Parameters, rows: Dataset) -> Assignment:
@@ -285,9 +285,9 @@ def _squared_lengths(offsets: Floats) -> Floats:
     return np.einsum("kdr,kdr->kr", offsets, offsets)
 
 
-def _moments(form: Form, origins: Floats, offsets: Floats, weights: Floats, log_likelihood: float) -> Statistics:
+def _moments(form: Form, origins: Floats, offsets: Floats, weights: Floats, log_likelihood: float) -> OffsetSums:
     """`weights` is clusters x rows. The offsets are overwritten."""
     sums = (offsets @ weights[:, :, None])[..., 0]
     offsets *= np.sqrt(weights)[:, None]  # a matrix times its own transpose takes less work, and is exactly symmetric
     products = offsets @ offsets.swapaxes(1, 2) if form.has_correlations else np.einsum("kdr,kdr->kd", offsets, offsets)
-    return Statistics(form, origins, log_likelihood, weights.sum(axis=1), sums, products)
+    return OffsetSums(form, origins, log_likelihood, weights.sum(axis=1), sums, products)

@@ -27,7 +27,7 @@ _USUAL_SWEEPS = 5
 _BYTES_PER_PROBABILITY = 250  # six tables, and two lines of the report
 
 
-class Counts(NamedTuple):
+class CountRows(NamedTuple):
     """The rows that have a value above 0."""
 
     kept: Ints
@@ -35,7 +35,7 @@ class Counts(NamedTuple):
     totals: Floats
 
     @classmethod
-    def of(cls, data: Dataset) -> "Counts":
+    def of(cls, data: Dataset) -> "CountRows":
         cells = data.sparse_cells()
         refused = np.flatnonzero(~(cells.entries >= 0))
         if len(refused):
@@ -101,7 +101,7 @@ class sIB(Clusterer):
 
     def fit(self, data: Dataset) -> "SIBModel":
         prepare(self, data)
-        counts = Counts.of(data)
+        counts = CountRows.of(data)
         width = len(data.attributes)
         if len(counts.kept) < self.clusters:
             raise DataError(
@@ -129,7 +129,7 @@ class sIB(Clusterer):
             restart_score=score,
         )
 
-    def _training_rows(self, counts: Counts, names: list[str]) -> tuple[Distributions, float]:
+    def _training_rows(self, counts: CountRows, names: list[str]) -> tuple[Distributions, float]:
         """The rows, and the mass of one count."""
         cells = counts.cells
         shares = counts.shares()
@@ -189,7 +189,7 @@ class SIBModel(Model):
 
     def _score(self, data: Dataset) -> Assignment:
         clusters = Clusters(self.printed_priors, self.profiles)
-        return Assignment(Counts.of(data).labels(len(data), clusters, self.row_mass))
+        return Assignment(CountRows.of(data).labels(len(data), clusters, self.row_mass))
 
     def parameters(self) -> dict[str, Any]:
         return {

@@ -27,7 +27,7 @@ class ParsedRows(NamedTuple):
     written_sparse: Bools
 
 
-class Column:
+class ColumnParser:
     """Turns one attribute's tokens into values, and collects its strings."""
 
     def __init__(self, attribute: Attribute) -> None:
@@ -101,7 +101,7 @@ class RowReader:
 
     def __init__(self, source: Source, attributes: Sequence[Attribute]) -> None:
         self.source = source
-        self.columns = [Column(attribute) for attribute in attributes]
+        self.columns = [ColumnParser(attribute) for attribute in attributes]
         self.is_numeric = np.array([attribute.kind == NUMERIC for attribute in attributes], dtype=bool)
 
     def read(self, start: int, stop: int) -> ParsedRows:

@@ -17,7 +17,7 @@ from wekaclust.data.table.extra_rows import without_repeated_header, without_sum
 from wekaclust.data.table.marks import Marks
 from wekaclust.data.table.requests import ColumnRequest, column_requests
 from wekaclust.data.table.text_table import TextTable
-from wekaclust.data.table.types import BadCell, Part, Values, kind_of, to_dates, to_labels, to_numbers
+from wekaclust.data.table.types import BadCell, ColumnPart, Values, kind_of, to_dates, to_labels, to_numbers
 from wekaclust.errors import DataError, shown
 from wekaclust.parallel import run_all
 from wekaclust.progress import note, note_difference
@@ -79,9 +79,9 @@ def _without_extra_rows(tables: Sequence[TextTable], requests: list[ColumnReques
 def _typed_columns(
     tables: Sequence[TextTable], requests: list[ColumnRequest], form: Format, marks: Marks
 ) -> tuple[list[Attribute], list[list[Values]]]:
-    def parts_of(place: int, with_marks: bool) -> list[Part]:
+    def parts_of(place: int, with_marks: bool) -> list[ColumnPart]:
         return [
-            Part(table, table.columns[place], marks.of_column(file, place) if with_marks else "")
+            ColumnPart(table, table.columns[place], marks.of_column(file, place) if with_marks else "")
             for file, table in enumerate(tables)
         ]
 
@@ -111,7 +111,7 @@ def _typed_columns(
 
 
 def _carried_numbers(
-    parts: list[Part], request: ColumnRequest, form: Format, notation: Notation
+    parts: list[ColumnPart], request: ColumnRequest, form: Format, notation: Notation
 ) -> tuple[Attribute, list[Values]]:
     try:
         return to_numbers(parts, request, form, notation)

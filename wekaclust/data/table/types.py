@@ -36,7 +36,7 @@ class Values(NamedTuple):
         return self.numbers[rows] if self.codes is None else self.numbers.take(self.codes[rows])
 
 
-class Part(NamedTuple):
+class ColumnPart(NamedTuple):
     """A column in one file."""
 
     table: TextTable
@@ -69,7 +69,7 @@ class BadCell(Exception):
         return DataError(f"{self.table.place(self.row)}: {self}")
 
 
-def kind_of(parts: Sequence[Part], request: ColumnRequest, form: Format) -> str:
+def kind_of(parts: Sequence[ColumnPart], request: ColumnRequest, form: Format) -> str:
     """As in Weka, a column that starts with a word is nominal, unless that word looks like a slip."""
     if request.declared and request.declared.kind != NUMERIC:
         return request.declared.kind
@@ -108,7 +108,7 @@ def kind_of(parts: Sequence[Part], request: ColumnRequest, form: Format) -> str:
     return NOMINAL
 
 
-def _identifiers(parts: Sequence[Part], request: ColumnRequest) -> IdentifierColumn | None:
+def _identifiers(parts: Sequence[ColumnPart], request: ColumnRequest) -> IdentifierColumn | None:
     """The column, if its texts can serve as its labels."""
     column = parts[0].column
     has_known_labels = bool(request.declared and (request.declared.labels or request.declared.kind == NUMERIC))
@@ -156,7 +156,7 @@ def _word_advice(word: str, request: ColumnRequest, form: Format) -> str:
 
 
 def to_numbers(
-    parts: Sequence[Part], request: ColumnRequest, form: Format, notation: Notation
+    parts: Sequence[ColumnPart], request: ColumnRequest, form: Format, notation: Notation
 ) -> tuple[Attribute, list[Values]]:
     unit = request.declared.notation.unit if request.declared else ""
     marks = []
@@ -230,7 +230,7 @@ def _checked_unit(part: TextPart, name: str, unit: str) -> str:
 
 
 def to_labels(
-    parts: Sequence[Part], request: ColumnRequest, kind: str, notation: Notation
+    parts: Sequence[ColumnPart], request: ColumnRequest, kind: str, notation: Notation
 ) -> tuple[Attribute, list[Values]]:
     if identifiers := _identifiers(parts, request):
         labels = identifiers.texts
@@ -238,7 +238,7 @@ def to_labels(
     known = request.declared.labels if request.declared else ()
     index = LabelIndex(known)
     found = []
-    for table, column, _ in map(Part.as_text, parts):
+    for table, column, _ in map(ColumnPart.as_text, parts):
         missing_words = set(notation.missing_words)
         are_codes = bool(request.declared) and all(is_number(column.texts[place]) for place in column.present())
         if are_codes:
@@ -252,13 +252,13 @@ def to_labels(
     return Attribute(request.name, kind, tuple(index.labels), notation=notation), found
 
 
-def to_dates(parts: Sequence[Part], request: ColumnRequest, notation: Notation) -> tuple[Attribute, list[Values]]:
+def to_dates(parts: Sequence[ColumnPart], request: ColumnRequest, notation: Notation) -> tuple[Attribute, list[Values]]:
     from wekaclust.compat.dates import parse_date
 
     assert request.declared
     pattern = request.declared.pattern
     found = []
-    for part in map(Part.as_text, parts):
+    for part in map(ColumnPart.as_text, parts):
         numbers = np.full(len(part.column.texts), np.nan)
         for place in part.column.present():
             text = part.column.texts[place]

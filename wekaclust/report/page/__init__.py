@@ -16,7 +16,7 @@ from wekaclust.report.explorer import render
 from wekaclust.report.metrics_text import index_remarks, index_rows
 from wekaclust.report.page.points import points_of
 from wekaclust.report.plots import canvas
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import Choices, drawing, fitting_kinds
 from wekaclust.report.wording import counted
 
@@ -34,7 +34,7 @@ _LONGEST_REPORT = 1_000_000  # in characters; DBSCAN's has a line for each row
 
 def save_page(run: Run, metrics: Metrics, path: FilePath, label: str | None = None) -> None:
     """The page has no cell of a column that was left out of the clustering, but for the class and `label`."""
-    table = Table.for_sharing(run, label)._replace(metrics=metrics)
+    table = PlotTable.for_sharing(run, label)._replace(metrics=metrics)
     assets = files(__package__)
     shared_fits = tuple(fit._replace(model=fit.model.for_sharing()) for fit in run.fits)
     report = render(run._replace(fits=shared_fits))
@@ -58,7 +58,7 @@ def save_page(run: Run, metrics: Metrics, path: FilePath, label: str | None = No
         file.write(page.encode("utf-8", "backslashreplace"))
 
 
-def _figures(table: Table, kinds: list[str]) -> Iterator[str]:
+def _figures(table: PlotTable, kinds: list[str]) -> Iterator[str]:
     plots = [(caption, kind, Choices()) for kind, caption in _CAPTIONS.items()]
     for place in table.usual[:_MOST_DISTRIBUTIONS]:
         name = table.rows.names[place]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wekaclust.report.plots.columns import Column, Table
+from wekaclust.report.plots.columns import Column, PlotTable
 from wekaclust.report.plots.palette import INK, MARKS, SHADES
 from wekaclust.report.plots.selection import rows_to_draw
 
@@ -14,13 +14,13 @@ MOST_ROWS = 5000
 MOST_ATTRIBUTES = 100
 
 
-def points_of(table: Table) -> tuple[str, str]:
+def points_of(table: PlotTable) -> tuple[str, str]:
     """JSON that is safe inside a script element, and a remark on what it leaves out."""
     rows = rows_to_draw(len(table.rows), MOST_ROWS)
     attribute_count = len(table.rows.names)
     usual_first = list(dict.fromkeys([*table.usual, *range(attribute_count)]))
     places = sorted(usual_first[:MOST_ATTRIBUTES])
-    sampled = Table(table.rows.select(places).take(rows), [])
+    sampled = PlotTable(table.rows.select(places).take(rows), [])
     columns = [table.row_numbers().take(rows), table.clusters().take(rows)]
     columns += [sampled.attribute(place) for place in range(len(places))]
     names = [column.name for column in columns]

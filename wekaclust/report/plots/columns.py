@@ -48,7 +48,7 @@ class Column(NamedTuple):
         return f"{value:.12g}"
 
 
-class Table(NamedTuple):
+class PlotTable(NamedTuple):
     """The rows to draw, and the run that evaluated them, if there is one."""
 
     rows: Dataset
@@ -58,20 +58,20 @@ class Table(NamedTuple):
     allowed: frozenset[str] | None = None  # the only attributes whose cells may be shown, if not all
 
     @classmethod
-    def of_data(cls, data: Dataset, ignore: Sequence[str] = ()) -> "Table":
+    def of_data(cls, data: Dataset, ignore: Sequence[str] = ()) -> "PlotTable":
         rows = data.without_index()
         ignored = set(find_columns(ignore, rows.names, "--ignore"))
         kept = [place for place in range(len(rows.names)) if place not in ignored]
         return cls(rows, _fit_for_axes(rows, kept))
 
     @classmethod
-    def of_run(cls, run: Run) -> "Table":
+    def of_run(cls, run: Run) -> "PlotTable":
         rows = run.evaluation.rows.without_index()
         used = _places_of(run.model.used_names(), rows)
         return cls(rows, _fit_for_axes(rows, used), run)
 
     @classmethod
-    def for_sharing(cls, run: Run, label: str | None) -> "Table":
+    def for_sharing(cls, run: Run, label: str | None) -> "PlotTable":
         """A table for others to see: only the attributes that were clustered, the class, and that called `label`."""
         used = run.model.used_names()
         allowed = {*used, label or ""} - {""}

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from wekaclust.arrays import Ints
 from wekaclust.errors import OptionError
-from wekaclust.report.plots.columns import Column, Table, label_text
+from wekaclust.report.plots.columns import Column, PlotTable, label_text
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import FAINT, INK, colour_of
 from wekaclust.report.plots.parts import MOST_GROUPS, MOST_LABELS, add_legend, add_remark, left_out
@@ -20,7 +20,7 @@ from wekaclust.report.wording import counted
 _MOST_BINS = 40
 
 
-def draw_distribution(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_distribution(figure: Figure, table: PlotTable, choices: Choices) -> None:
     """A line for each cluster, and one for the unclustered rows. Every row counts once."""
     column = _chosen_column(table, choices)
     labels = table.clusters().codes()
@@ -45,7 +45,7 @@ def draw_distribution(figure: Figure, table: Table, choices: Choices) -> None:
     add_remark(figure, *remarks)
 
 
-def _chosen_column(table: Table, choices: Choices) -> Column:
+def _chosen_column(table: PlotTable, choices: Choices) -> Column:
     places = table.places(choices.attributes)
     if choices.attributes and (len(places) > 1 or choices.x is not None):
         raise OptionError("distribution shows one attribute. Name just one, or use `plot means` for several.")

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.structures import held_map, held_ordering, held_tree
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def fitting_kinds(run: Run) -> list[str]:
     return [name for name, kind in KINDS.items() if kind.fits(run)]
 
 
-def drawing(kind: str, table: Table, choices: Choices) -> Callable[["Figure"], None]:
+def drawing(kind: str, table: PlotTable, choices: Choices) -> Callable[["Figure"], None]:
     """The function that draws this plot on a figure."""
     if not len(table.rows):
         raise DataError("there are no rows to plot.")

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wekaclust.errors import OptionError
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.paint import MOST_AS_VECTORS, Paint, usual_point_size
 from wekaclust.report.plots.palette import INK
@@ -19,7 +19,7 @@ _USUAL_ROWS = 2000
 _MOST_TICKS = 4
 
 
-def draw_matrix(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_matrix(figure: Figure, table: PlotTable, choices: Choices) -> None:
     asked = table.places(choices.attributes)
     places = asked if choices.attributes else asked[:_USUAL_ATTRIBUTES]
     count = len(places)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.report.plots.columns import Table, label_text
+from wekaclust.report.plots.columns import PlotTable, label_text
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import COLOURS, colour_of, mark_of
 from wekaclust.report.plots.parts import MOST_GROUPS, MOST_LABELS, SLANTED, add_badge, add_legend, add_remark, left_out
@@ -28,7 +28,7 @@ class _Series(NamedTuple):
     is_share: bool  # the values are 1 for the rows that have some label, and 0 for the others
 
 
-def draw_means(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_means(figure: Figure, table: PlotTable, choices: Choices) -> None:
     """Rows count by their weights, and missing values are left out."""
     labels = table.clusters().codes()
     clusters = most_frequent(labels, MOST_GROUPS)
@@ -73,7 +73,7 @@ def draw_means(figure: Figure, table: Table, choices: Choices) -> None:
     add_remark(figure, *remarks)
 
 
-def _series(table: Table, choices: Choices) -> Iterator[_Series]:
+def _series(table: PlotTable, choices: Choices) -> Iterator[_Series]:
     """One for each numeric attribute, and one for each common label of the others."""
     for place in table.places(choices.attributes):
         column = table.attribute(place)

@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import Affine2D
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.report.plots.columns import Column, Table, label_text
+from wekaclust.report.plots.columns import Column, PlotTable, label_text
 from wekaclust.report.plots.palette import PAIRS, colour_of, mark_of
 from wekaclust.report.plots.parts import MOST_GROUPS, add_legend
 from wekaclust.report.plots.scale import Scale
@@ -50,7 +50,7 @@ class Paint(NamedTuple):
     looks: Ints
 
     @classmethod
-    def of(cls, table: Table, wanted: str | None, rows: Ints) -> "Paint":
+    def of(cls, table: PlotTable, wanted: str | None, rows: Ints) -> "Paint":
         column = table.usual_colour() if wanted is None else table.find(wanted, "--colour")
         if column is None:
             looks = np.zeros(len(rows), dtype=np.int64)

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import FAINT, SHADES, colour_of
 from wekaclust.report.plots.parts import DASHED, MOST_GROUPS, add_badge, add_legend, add_remark
@@ -19,7 +19,7 @@ _MOST_BARS = 600
 _NOISE = "#555555"
 
 
-def draw_reachability(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_reachability(figure: Figure, table: PlotTable, choices: Choices) -> None:
     """The plot is of the full training set, in every test mode."""
     assert table.run
     model = held_ordering(table.run.model)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wekaclust.arrays import Floats, Ints
-from wekaclust.report.plots.columns import Column, Table
+from wekaclust.report.plots.columns import Column, PlotTable
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.paint import MOST_AS_VECTORS, Paint, usual_point_size
 from wekaclust.report.plots.palette import COLOURS
@@ -14,7 +14,7 @@ from wekaclust.report.plots.scale import Scale
 from wekaclust.report.plots.selection import most_frequent, rows_to_draw
 
 
-def draw_scatter(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_scatter(figure: Figure, table: PlotTable, choices: Choices) -> None:
     rows = rows_to_draw(len(table.rows), choices.sample or len(table.rows))
     x_column, y_column = _axes_of(table, choices)
     across = Scale.of(x_column.take(rows))
@@ -36,7 +36,7 @@ def draw_scatter(figure: Figure, table: Table, choices: Choices) -> None:
     add_remark(figure, left_out(len(rows), len(table.rows), "rows, chosen at random"))
 
 
-def _axes_of(table: Table, choices: Choices) -> tuple[Column, Column]:
+def _axes_of(table: PlotTable, choices: Choices) -> tuple[Column, Column]:
     """The columns for x and y. An axis that is not chosen takes a usual column other than the chosen one."""
     first, second = table.usual_axes()
     y = None if choices.y is None else table.find(choices.y, "--y")

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wekaclust.analysis.indices import measure
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.palette import colour_of
 from wekaclust.report.plots.parts import DASHED, MOST_GROUPS, add_remark, left_out
@@ -14,7 +14,7 @@ from wekaclust.report.wording import counted
 _MOST_STEPS = 400  # in a cluster's outline
 
 
-def draw_silhouette(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_silhouette(figure: Figure, table: PlotTable, choices: Choices) -> None:
     assert table.run
     metrics = table.metrics or measure(table.run)
     assert metrics.silhouettes

@@ -10,14 +10,14 @@ from wekaclust.clusterers.hierarchical import HierarchicalModel
 from wekaclust.data.dataset import STRING
 from wekaclust.errors import DataError, OptionError
 from wekaclust.evaluation.modes import Run
-from wekaclust.report.plots.columns import Column, Table, is_identifier
+from wekaclust.report.plots.columns import Column, PlotTable, is_identifier
 from wekaclust.report.plots.concepts import draw_concepts
 from wekaclust.report.plots.dendrogram import USUAL_LEAVES, draw_dendrogram
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.structures import held_tree
 
 
-def draw_tree(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_tree(figure: Figure, table: PlotTable, choices: Choices) -> None:
     """The tree is that of the full training set, in every test mode."""
     assert table.run
     found = held_tree(table.run.model)
@@ -47,7 +47,7 @@ def _leaf_names(run: Run, wanted: str | None, count: int, allowed: frozenset[str
         if wanted is not None:
             raise DataError("--label cannot name the leaves, because the filter changes the number of rows.")
         return numbers
-    table = Table(run.data, [])
+    table = PlotTable(run.data, [])
     if wanted is not None:
         return _texts(table.find(wanted, "--label"))
     for place, attribute in enumerate(run.data.attributes):

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from wekaclust.arrays import Ints
-from wekaclust.report.plots.columns import Table
+from wekaclust.report.plots.columns import PlotTable
 from wekaclust.report.plots.kinds import Choices
 from wekaclust.report.plots.parts import MOST_GROUPS, add_badge, add_remark
 from wekaclust.report.plots.structures import held_map
 
 
-def draw_umatrix(figure: Figure, table: Table, choices: Choices) -> None:
+def draw_umatrix(figure: Figure, table: PlotTable, choices: Choices) -> None:
     assert table.run
     model = held_map(table.run.model)
     assert model
