@@ -104,7 +104,11 @@ class Words:
 
     def encoded(self, pieces: Iterable[bytes]) -> Iterable[bytes]:
         """Convert pieces of UTF-8 to the files' encoding."""
-        encoder = text_codec(self.encoding).incrementalencoder()
+        codec = text_codec(self.encoding)
+        if codec.name == "utf-8":
+            yield from pieces
+            return
+        encoder = codec.incrementalencoder()
         try:
             for piece in pieces:
                 yield encoder.encode(piece.decode())
