@@ -184,3 +184,11 @@ def test_both_zeros_get_one_label():
     outcome = cli("java NumericToNominal", stdin=arff_text("-0.0;1;0"))
     assert outcome.out.endswith("{0,1}\n\n@data\n\n0\n1\n0\n")
     assert DIFFERS in outcome.err
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_long_numbers_stay_apart_as_labels_whether_or_not_rows_are_saved(saved, tmp_path):
+    content = "id\n" + "".join(f"{2**60 + number % 2}\n" for number in range(6))
+    options = ["--save", tmp_path / "out.csv"] if saved else []
+    outcome = cli("FilteredClusterer -F NumericToNominal -t -", *options, stdin=content.encode())
+    assert str(2**60 + 1) in outcome.out

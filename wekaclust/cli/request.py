@@ -1,7 +1,6 @@
 """What `run`'s options ask for: which data, in which test mode, and where the results go."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -11,6 +10,7 @@ from wekaclust.data.cache import caching
 from wekaclust.data.dataset import Dataset
 from wekaclust.data.format import Format
 from wekaclust.data.formats import WORKBOOK, written_format
+from wekaclust.data.long_numbers import without_spare_cells
 from wekaclust.data.ranges import find_columns
 from wekaclust.data.reading import job_format, read_as
 from wekaclust.data.source import input_name
@@ -128,7 +128,6 @@ def read_rows(path: str, given: dict[str, Any], form: Format) -> Dataset:
     is_only_input = given.get("train") is None or given["test"] is None
     if form.sheet is not None and is_only_input and data.as_read and data.as_read.format != WORKBOOK:
         raise OptionError(f"--sheet names a sheet, but {input_name(path)} is no workbook.")
-    # The cells as read take as much memory as the file, so they are kept only for an output that shows them.
     if is_saved or given.get("label") is not None:
         return data
-    return replace(data, as_read=None)
+    return without_spare_cells(data)

@@ -17,11 +17,9 @@ _LEAST_INEXACT = 2.0**53
 
 def with_exact_digits(data: Dataset, columns: Iterable[int] | None = None) -> Dataset:
     """Each numeric column that holds such a number as a string attribute, whose labels are the numbers, ascending."""
-    if data.as_read is None or not len(data):
+    if data.as_read is None:
         return data
-    lowest, highest, _ = data.extremes
-    is_long = np.fmax(-lowest, highest) >= _LEAST_INEXACT
-    candidates = set(np.flatnonzero(is_long).tolist()).intersection(data.columns_of(NUMERIC))
+    candidates = _long_columns(data)
     attributes = list(data.attributes)
     values = None
     for column in sorted(candidates if columns is None else candidates.intersection(columns)):
@@ -37,6 +35,20 @@ def with_exact_digits(data: Dataset, columns: Iterable[int] | None = None) -> Da
         attributes[column] = attributes[column]._replace(kind=STRING, labels=labels)
         note_difference(f"the whole numbers of {shown(attributes[column].name)} keep all their digits.")
     return data if values is None else replace(data, attributes=tuple(attributes), cells=values)
+
+
+def without_spare_cells(data: Dataset) -> Dataset:
+    """Let go of the cells as read, which take as much memory as the file, unless a number needs their digits."""
+    numbers_alone = replace(data, as_read=None)
+    return data if _long_columns(numbers_alone) else numbers_alone
+
+
+def _long_columns(data: Dataset) -> set[int]:
+    if not len(data):
+        return set()
+    lowest, highest, _ = data.extremes
+    is_long = np.fmax(-lowest, highest) >= _LEAST_INEXACT
+    return set(np.flatnonzero(is_long).tolist()).intersection(data.columns_of(NUMERIC))
 
 
 def _exact_texts(data: Dataset, column: int) -> list[str] | None:

@@ -90,12 +90,13 @@ class Words:
     def read(self, path: str | None, like: "Sequence[Attribute] | None" = None, **more: Any) -> "Dataset":
         """Read a data file, or standard input, as Weka's command line does. `more` are fields of `Format`."""
         from wekaclust.data.format import Format
+        from wekaclust.data.long_numbers import without_spare_cells
         from wekaclust.data.reading import read_as
 
         form = Format(self.encoding, like=like, as_weka=True, **more)
         if form.companion is not None and is_stream(form.companion):  # a stream can be read only once
             form = form._replace(companion=None)
-        return read_as("-" if path is None else path, form)
+        return without_spare_cells(read_as("-" if path is None else path, form))
 
     def write(self, text: str | Iterable[bytes], path: str | None = None) -> None:
         """Write in the encoding that files are read in, so that a script's next line can read the output."""
