@@ -7,6 +7,7 @@ import tracemalloc
 import pytest
 
 from tests.data.tables import outcome_of, parsed
+from wekaclust import work
 from wekaclust.data.csv import bulk, reader
 
 NUMBERS = (
@@ -50,7 +51,7 @@ def taken(monkeypatch):
 
 def test_the_fast_and_the_plain_parser_agree(monkeypatch, taken):
     draw = random.Random(1)
-    monkeypatch.setattr(bulk, "BLOCK_BYTES", 250)
+    monkeypatch.setattr(work, "CELLS_PER_BUFFER", 250)
     monkeypatch.setattr(reader, "BULK_BYTES_PER_COLUMN", 0)
     for _ in range(700):
         text = "".join(awkward_file(draw, draw.choice([12, 60, 230])))

@@ -13,7 +13,6 @@ from wekaclust.data.pieces import Piece
 from wekaclust.data.table import summaries
 from wekaclust.errors import DataError
 
-_SAMPLE_ROWS = 200
 _LAST_ROWS = 4
 
 
@@ -35,7 +34,7 @@ class Edges(NamedTuple):
         last = range(len(rows))[-_LAST_ROWS:]
         return cls(
             moments,
-            first_rows=rows.values[:_SAMPLE_ROWS, columns],
+            first_rows=rows.values[: summaries.SAMPLE_ROWS, columns],
             last_rows=rows.values[last.start :, columns],
             first_threshold=_threshold(rows, 0),
             last_thresholds=[_threshold(rows, row) for row in last],
@@ -67,7 +66,7 @@ def refuse_summaries(pieces: Sequence[Piece], edges: Sequence[Edges | None]) -> 
 def _end_with_summary(parts: list[Edges]) -> str | None:
     """Which end of a file has a summary row: "start", "end" or neither."""
     whole = summaries.Moments(*np.sum([part.moments for part in parts], axis=0))
-    first_rows = np.concatenate([part.first_rows for part in parts[:_SAMPLE_ROWS]])
+    first_rows = np.concatenate([part.first_rows for part in parts[: summaries.SAMPLE_ROWS]])
     last_parts = parts[-_LAST_ROWS:]
     last_rows = np.concatenate([part.last_rows for part in last_parts])[-_LAST_ROWS:]
     last_thresholds = [threshold for part in last_parts for threshold in part.last_thresholds]
@@ -75,7 +74,9 @@ def _end_with_summary(parts: list[Edges]) -> str | None:
     def starts_with_summary(rows: Floats, sample: Floats, threshold: float) -> bool:
         """Whether the first of `rows` sums up the file without them."""
         with np.errstate(all="ignore"):
-            return summaries.is_summary(rows[0], whole.without(rows), sample[:_SAMPLE_ROWS], lambda: threshold)
+            return summaries.is_summary(
+                rows[0], whole.without(rows), sample[: summaries.SAMPLE_ROWS], lambda: threshold
+            )
 
     if starts_with_summary(first_rows[:1], first_rows[1:], parts[0].first_threshold):
         return "start"

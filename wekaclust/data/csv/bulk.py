@@ -18,8 +18,8 @@ from wekaclust.data.table.classifying import column_of
 from wekaclust.data.table.columns import Column, IdentifierColumn, NumberColumn
 from wekaclust.data.table.numbers import COMMA, NOT_AVAILABLE, POINT, is_number, plain_numbers, shows_mark
 from wekaclust.parallel import run_all, thread_count
+from wekaclust.work import buffer_rows, spans
 
-BLOCK_BYTES = 1 << 20
 _QUOTE = ord('"')
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -122,7 +122,7 @@ def read_columns(
     """None if a row has another width, or a cell does not fit its type."""
     names = list(map(str, range(len(types))))
     # Each block costs memory for every column, so wide rows get larger blocks.
-    block_size = BLOCK_BYTES * min(1 + len(types) // 100, 64)
+    block_size = buffer_rows(1) * min(1 + len(types) // 100, 64)
     column_types = dict(zip(names, types, strict=True))
     try:
         return csv.read_csv(
@@ -141,8 +141,8 @@ def _is_well_quoted(text: bytes, start: int, stop: int, separator: str) -> bool:
     may_touch = np.zeros(256, dtype=bool)
     may_touch[list(f'{separator}"\r\n'.encode())] = True
     is_inside = 0
-    for first in range(0, len(content), BLOCK_BYTES):
-        quotes = first + np.flatnonzero(content[first : first + BLOCK_BYTES] == _QUOTE)
+    for span in spans(len(content), buffer_rows(1)):
+        quotes = span.start + np.flatnonzero(content[span] == _QUOTE)
         # At either end of the text, clipping gives the quote itself, which passes.
         before_opening = content.take(quotes[is_inside::2] - 1, mode="clip")
         after_closing = content.take(quotes[1 - is_inside :: 2] + 1, mode="clip")

@@ -25,7 +25,7 @@ NAMED = 0.3  # a word such as Total
 MOST_COLUMNS = 200  # more add nothing to the evidence
 _MOST_AT_THE_END = 10
 _MOST_AT_THE_START = 3
-_SAMPLE_ROWS = 200
+SAMPLE_ROWS = 200
 _ODDS_AGAINST_A_MISS = 10  # a row of totals may hold a ratio or two, but few
 _ODDS_AGAINST_A_MEAN = 10  # unlike a sum, a mean lies where ordinary rows do
 _ROUNDING = 1e-9
@@ -90,7 +90,7 @@ def _chance_of_coincidence(row: Floats, others: Moments, sample: Floats) -> floa
         if not len(column) or (not column.any() and not value):
             continue
         of_sum = _chance(value, others.sums[place], column) if is_sum[place] else 1.0
-        if np.count_nonzero(column) < 2 and len(sample) < _SAMPLE_ROWS:
+        if np.count_nonzero(column) < 2 and len(sample) < SAMPLE_ROWS:
             of_sum = 1.0
         elif of_sum < 1 and not column.min() <= value <= column.max():
             of_sum /= max(1, int(np.count_nonzero(column))) ** 2  # few ordinary rows outweigh all the others
@@ -131,10 +131,10 @@ def _block(columns: Sequence[Floats], moments: Moments, edge: range, bar: Callab
     """The most rows from one edge of the table that all describe the rest, with a sum or a mean among them."""
     values = _rows(columns, edge)
     height = len(columns[0])
-    nearest = _rows(columns, slice(0, _SAMPLE_ROWS + len(edge)))
+    nearest = _rows(columns, slice(0, SAMPLE_ROWS + len(edge)))
     for size in range(len(edge), 0, -1):
         body = slice(0, height - size) if edge.step < 0 else slice(size, height)
-        sample = nearest[body][:_SAMPLE_ROWS]
+        sample = nearest[body][:SAMPLE_ROWS]
         others = moments.without(values[:size])
         is_told = [is_summary(values[place], others, sample, partial(bar, edge[place])) for place in range(size)]
         if size == 1 and not is_told[0] and _is_median(values[0], columns, body, sample):
@@ -207,7 +207,7 @@ def _subtotals(columns: Sequence[Floats], bar: Callable[[int], float]) -> list[i
 
 def _is_told_total(columns: Sequence[Floats], first: int, row: int, bar: Callable[[int], float]) -> bool:
     run = [column[first:row] for column in columns]
-    return is_summary(_rows(columns, [row])[0], Moments.of(run), _rows(run, slice(0, _SAMPLE_ROWS)), partial(bar, row))
+    return is_summary(_rows(columns, [row])[0], Moments.of(run), _rows(run, slice(0, SAMPLE_ROWS)), partial(bar, row))
 
 
 def _adds_up(sums: Floats, totals: Floats) -> Bools:
