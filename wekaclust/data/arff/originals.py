@@ -28,7 +28,7 @@ def _token_by_token(text: bytes, start: int, data: Dataset) -> dict[str, Cells]:
     attributes = data.attributes
     has_numbers = [attribute.kind in NUMBER_KINDS for attribute in attributes]
     unusual: dict[int, dict[int, str]] = {}
-    usual: set[str] = {MISSING}
+    usual: set[str] = set()
     for row, (_, tokens) in enumerate(token_lines(text, start, len(text))):
         if tokens[0] == OPEN:
             end = tokens.index(CLOSE)
@@ -39,7 +39,8 @@ def _token_by_token(text: bytes, start: int, data: Dataset) -> dict[str, Cells]:
             if not has_numbers[column] or token == MISSING:
                 continue
             if attributes[column].kind == NUMERIC and (token in usual or _is_usual(token)):
-                usual.add(token if len(token) < 5 else MISSING)
+                if len(token) < 5:  # only short ones repeat often enough to be worth remembering
+                    usual.add(token)
             else:
                 unusual.setdefault(column, {})[row] = text_of(token)
     columns = {}

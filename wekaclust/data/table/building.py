@@ -96,7 +96,7 @@ def _typed_columns(
     attributes = []
     columns = []
     for place, (request, kind) in enumerate(zip(requests, kinds, strict=True)):
-        parts = parts_of(place, kind == NUMERIC and not request.is_carried)
+        parts = parts_of(place, kind == NUMERIC)
         if kind == DATE:
             attribute, values = to_dates(parts, request, notation)
         elif kind != NUMERIC:
@@ -104,7 +104,7 @@ def _typed_columns(
         elif not request.is_carried:
             attribute, values = to_numbers(parts, request, form, notation)
         else:
-            attribute, values = _carried_numbers(parts_of(place, True), request, form, notation)
+            attribute, values = _carried_numbers(parts, request, form, notation)
         attributes.append(attribute)
         columns.append(values)
     return attributes, columns
@@ -153,7 +153,9 @@ def _with_places_of_infinities(data: Dataset, tables: Sequence[TextTable], colum
     """Only a column that is clustered is refused for them, so here they are just marked."""
     attributes = list(data.attributes)
     for place, attribute in enumerate(attributes):
-        for table, values in zip(tables, columns[place] if attribute.kind == NUMERIC else (), strict=False):
+        if attribute.kind != NUMERIC:
+            continue
+        for table, values in zip(tables, columns[place], strict=True):
             if values.codes is not None and np.isinf(values.numbers).any():
                 row = int(np.isinf(values.of_rows(slice(None))).argmax())
                 attributes[place] = attribute._replace(infinite_at=table.place(row))

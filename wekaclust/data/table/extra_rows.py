@@ -48,7 +48,7 @@ def without_summaries(table: TextTable, requests: Sequence[ColumnRequest], marks
             numbers.append(column.values)
         elif column.seems_numeric:
             numbers.append(column.numbers(mark or POINT).take(column.codes))
-    rows = summaries.summary_rows(numbers, partial(_bar, table))
+    rows = summaries.summary_rows(numbers, partial(_threshold, table))
     if rows:
         label = next((text for text in _texts(table, rows[0]) if text and not is_number(text)), "")
         which = f"row {rows[0] + 1:,} of {table.height:,}" + (f" ({shown(label)})" if label else "")
@@ -61,7 +61,7 @@ def _texts(table: TextTable, row: int) -> list[str]:
     return [text_at(column, row, table.dialect) for column in table.columns[: summaries.MOST_COLUMNS]]
 
 
-def _bar(table: TextTable, row: int) -> float:
+def _threshold(table: TextTable, row: int) -> float:
     """How little of a coincidence will do, given the row's other cells."""
     own = _texts(table, row)
     if any(summaries.SUMMARY_WORD.search(text) for text in own if len(text) < 40):
